@@ -1,0 +1,1 @@
+"""The commands that a person types. Nothing here is loaded during a compile."""

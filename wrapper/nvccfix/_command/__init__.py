@@ -1,0 +1,1 @@
+"""nvcc's grammar: its options, its quoting and its options files."""

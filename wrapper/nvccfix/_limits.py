@@ -1,0 +1,19 @@
+"""How much input nvccfix takes. docs/limits.md states these figures."""
+
+MIB = 1 << 20
+
+OPTIONS_FILE_BYTES = 1 * MIB
+OPTIONS_FILE_DEPTH = 15  # nvcc's own limit
+EXPANSION_BYTES = 2 * MIB
+EXPANSION_FILES = 1_000
+COMMAND_WORDS = 50_000
+PASTED_COMMAND_BYTES = 1 * MIB
+COMPILE_COMMANDS_BYTES = 256 * MIB
+LOG_BYTES = 128 * MIB
+CMAKE_FILE_BYTES = 4 * MIB
+PROBE_SECONDS = 10
+SLOW_PROBE_SECONDS = 60  # vcvars and test compiles
+
+
+def describe_size(limit: int) -> str:
+    return f"{limit // MIB} MiB"
