@@ -1,0 +1,201 @@
+"""A parsed nvcc command. Rules read it and describe edits; nothing changes it in place."""
+
+from __future__ import annotations
+
+from nvccfix._command import options
+from nvccfix._command.quoting import read_host_item, read_path, split_host_list, split_list, split_paths, unescape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    Edits = Mapping["Argument", Sequence["Argument"]]
+
+# Stand where the short name of an option would.
+INPUT = "input"
+UNKNOWN = "unknown"
+
+PREPEND_VARIABLE = "NVCC_PREPEND_FLAGS"
+APPEND_VARIABLE = "NVCC_APPEND_FLAGS"
+
+_LANGUAGES = {"cu": "cu", "c": "c", "cc": "c++", "cpp": "c++", "cxx": "c++"}
+
+
+class Argument:
+    """An option with its value, or an input file.
+
+    `words` are as nvcc sees them. `origin` is None on the command line. In an options file, `tokens` are as written.
+    """
+
+    __slots__ = ("option", "origin", "tokens", "value", "words")
+
+    def __init__(self, option: str, value: str, words: tuple[str, ...]) -> None:
+        self.option = option
+        self.value = value
+        self.words = words
+        self.origin: Origin | None = None
+        self.tokens: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(option: str, value: str | None = None) -> Argument:
+        """A new argument, in the option's most usual spelling."""
+        if value is None:
+            return Argument(option, "", (option,))
+        glued = option in options.GLUED and value[:1] not in "="
+        return Argument(option, value, (option + value,) if glued else (option, value))
+
+    @property
+    def before_value(self) -> str:
+        """The part of the last word that is not the value."""
+        last = self.words[-1]
+        return last[: len(last) - len(self.value)]
+
+    def with_value(self, value: str) -> Argument:
+        return Argument(self.option, value, (*self.words[:-1], self.before_value + value))
+
+    def __str__(self) -> str:
+        return " ".join(self.tokens or self.words)
+
+
+class Origin:
+    """An environment variable, or an options file with all that it includes. It is rewritten only if edited."""
+
+    __slots__ = ("arguments", "name")
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.arguments: list[Argument] = []
+
+
+class FileReference(Argument):
+    """`--options-file F` or `@F`. What the files hold follows it in the command.
+
+    The flags tell what nvcc would trip over, though the parser read through it.
+    """
+
+    __slots__ = ("is_encoded", "is_unread", "swallows_text")
+
+    def __init__(self, value: str, words: tuple[str, ...]) -> None:
+        super().__init__("-optf", value, words)
+        self.is_encoded = self.is_unread = self.swallows_text = False
+
+    @property
+    def is_at_file(self) -> bool:
+        return self.words[0].startswith("@")
+
+
+class Command:
+    """Every argument in the order nvcc meets it, with variables and options files expanded in place.
+
+    `environment` holds the variables that repairs changed. A value ending in `%NAME%` goes in front of the old one.
+    """
+
+    def __init__(
+        self,
+        nvcc: str,
+        arguments: list[Argument],
+        windows: bool,
+        inherited: Mapping[str, str],
+        environment: Mapping[str, str],
+    ) -> None:
+        self.nvcc = nvcc
+        self.arguments = arguments
+        self.windows = windows
+        self.environment = environment
+        self._inherited = inherited
+        self._positions: dict[str, list[int]] = {}
+        for position, argument in enumerate(arguments):
+            self._positions.setdefault(argument.option, []).append(position)
+
+    def find(self, *names: str) -> list[Argument]:
+        """The arguments with these short names, in order."""
+        positions = [position for name in names for position in self._positions.get(name, ())]
+        return [self.arguments[position] for position in sorted(positions)]
+
+    def has(self, *names: str) -> bool:
+        return not self._positions.keys().isdisjoint(names)
+
+    def last(self, name: str) -> Argument | None:
+        """Where an option is repeated, nvcc takes the last."""
+        return self.arguments[self._positions[name][-1]] if name in self._positions else None
+
+    def value(self, name: str) -> str:
+        argument = self.last(name)
+        return argument.value if argument else ""
+
+    def files(self) -> list[FileReference]:
+        return [argument for argument in self.find("-optf") if isinstance(argument, FileReference)]
+
+    def variable(self, name: str) -> str | None:
+        """An environment variable as nvcc will see it."""
+        old = self._inherited.get(name)
+        return expand_variable(name, self.environment[name], old) if name in self.environment else old
+
+    def paths(self, *names: str) -> list[str]:
+        items = (item for argument in self.find(*names) for item in split_paths(argument.value, self.windows))
+        return [read_path(item, self.windows) for item in items if item]
+
+    def host_words(self, argument: Argument | None = None) -> list[str]:
+        """What -Xcompiler hands the host compiler: from one argument, or from all."""
+        values = [argument.value] if argument else [each.value for each in self.find("-Xcompiler")]
+        items = (item for value in values for item in split_host_list(value, self.windows))
+        return [word for item in items for word in read_host_item(item, self.windows)]
+
+    def macro_names(self) -> set[str]:
+        """The macros that a -D or -U names, for nvcc or for the host compiler."""
+        macros = [unescape(item) for argument in self.find("-D", "-U") for item in split_list(argument.value)]
+        words = self.host_words()
+        for word, following in zip(words, [*words[1:], ""], strict=False):
+            if word.startswith(("-D", "-U", "/D", "/U")):
+                macros.append(word[2:] or following)
+        return {macro_name(macro) for macro in macros}
+
+    def language(self, path: str) -> str | None:
+        """`cu`, `c++` or `c` for a source file; None for any other input."""
+        return self.value("-x") or _LANGUAGES.get(path.rpartition(".")[2])
+
+    def sources(self) -> list[str]:
+        return [argument.value for argument in self.find(INPUT) if self.language(argument.value)]
+
+    @property
+    def host_compiler(self) -> str | None:
+        """What -ccbin or NVCC_CCBIN names."""
+        return self.value("-ccbin") if self.has("-ccbin") else self.variable("NVCC_CCBIN")
+
+    @property
+    def links(self) -> bool:
+        """Whether the host linker runs."""
+        return not self.has(*options.COMPILE_PHASES, "-lib", "-dlink")
+
+    def setting(self, name: str, value: str) -> tuple[Edits, list[Argument]]:
+        """The edits and additions that leave exactly one `name`, with `value`."""
+        found = self.find(name)
+        if not found:
+            return {}, [Argument.of(name, value)]
+        return {**{argument: [] for argument in found}, found[-1]: [found[-1].with_value(value)]}, []
+
+    def edited(self, edits: Edits, added: Sequence[Argument], environment: Mapping[str, str]) -> Command:
+        """A replacement takes the place and origin of what it replaces. Additions end the command line."""
+        arguments = []
+        for argument in self.arguments:
+            for replacement in edits.get(argument, (argument,)):
+                replacement.origin = argument.origin
+                arguments.append(replacement)
+        end = len(arguments)
+        while end and (origin := arguments[end - 1].origin) and origin.name == APPEND_VARIABLE:
+            end -= 1
+        arguments[end:end] = added
+        return Command(self.nvcc, arguments, self.windows, self._inherited, {**self.environment, **environment})
+
+
+def macro_name(definition: str) -> str:
+    return definition.partition("=")[0].partition("(")[0].strip()
+
+
+def expand_variable(name: str, value: str, old: str | None) -> str:
+    """Resolves `folders;%NAME%`. Folders are not repeated, since cmd.exe fails on a long PATH."""
+    front = value.removesuffix(f";%{name}%")
+    if front == value:
+        return value
+    repeated = {"", *front.lower().split(";")}
+    return ";".join([front, *(folder for folder in (old or "").split(";") if folder.lower() not in repeated)])

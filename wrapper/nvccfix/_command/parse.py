@@ -1,0 +1,170 @@
+"""Reads words into a Command the way nvcc does, but reads through the faults that a rule can repair."""
+
+from __future__ import annotations
+
+from nvccfix import _limits as limits
+from nvccfix._command.model import (
+    APPEND_VARIABLE,
+    INPUT,
+    PREPEND_VARIABLE,
+    UNKNOWN,
+    Argument,
+    Command,
+    FileReference,
+    Origin,
+)
+from nvccfix._command.options import GLUED, HOST_VALUE_OPTIONS, SHORT_NAMES, TAKES_VALUE
+from nvccfix._command.quoting import read_path, split_blanks, split_paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from nvccfix._toolchain import Toolchain
+
+
+class ParseError(Exception):
+    """A command that nvccfix cannot read, or will not because it is past a limit."""
+
+
+def parse_words(words: Sequence[str]) -> list[Argument]:
+    """Groups words into arguments. Options files stay closed."""
+    arguments = []
+    index = 0
+    while index < len(words):
+        argument = _parse_argument(words[index], words[index + 1] if index + 1 < len(words) else None)
+        arguments.append(argument)
+        index += len(argument.words)
+    return arguments
+
+
+def _parse_argument(word: str, following: str | None) -> Argument:
+    if word[:1] != "-" or word == "-":
+        return Argument(INPUT, word, (word,))
+    if name := SHORT_NAMES.get(word):
+        if name not in TAKES_VALUE or _is_gcc_switch(word, following):
+            return Argument(name, "", (word,))
+        if following is None:
+            raise ParseError(f"{word} is not followed by a value")
+        return Argument(name, following, (word, following))
+    head, _, value = word.partition("=")
+    if (name := SHORT_NAMES.get(head, "")) in TAKES_VALUE:
+        return Argument(name, value, (word,))
+    if word in HOST_VALUE_OPTIONS:
+        if following and following not in SHORT_NAMES:
+            return Argument(UNKNOWN, following, (word, following))
+    elif word[:2] in GLUED:
+        return Argument(word[:2], word[2:], (word,))
+    return Argument(UNKNOWN, "", (word,))
+
+
+def _is_gcc_switch(word: str, following: str | None) -> bool:
+    """gcc's -O and -Werror stand alone. nvcc's would swallow the next word and fail on it."""
+    if word == "-O":
+        return not (following or "").isdigit()
+    return word == "-Werror" and (following is None or following.startswith(("-", "/", "@")) or "." in following)
+
+
+def parse_command(
+    nvcc: str, words: Sequence[str], windows: bool, environment: Mapping[str, str], toolchain: Toolchain
+) -> Command:
+    reader = _Reader(windows, toolchain)
+    arguments = reader.variable(PREPEND_VARIABLE, environment)
+    for argument in reader.count(words):
+        expanded = reader.expand(argument, depth=1)
+        arguments += _adopt(expanded, argument.value) if isinstance(expanded[0], FileReference) else expanded
+    arguments += reader.variable(APPEND_VARIABLE, environment)
+    return Command(nvcc, arguments, windows, environment, {})
+
+
+def _adopt(arguments: list[Argument], name: str) -> list[Argument]:
+    origin = Origin(name)
+    origin.arguments = list(arguments)
+    for argument in arguments:
+        argument.origin = origin
+    return arguments
+
+
+class _Reader:
+    """Expands options files, and keeps the count that the limits need."""
+
+    def __init__(self, windows: bool, toolchain: Toolchain) -> None:
+        self._windows = windows
+        self._toolchain = toolchain
+        self._words = self._bytes = self._files = 0
+
+    def count(self, words: Sequence[str]) -> list[Argument]:
+        self._words += len(words)
+        if self._words > limits.COMMAND_WORDS:
+            raise ParseError(f"the command has more than {limits.COMMAND_WORDS:,} words, which is the limit")
+        return parse_words(words)
+
+    def variable(self, name: str, environment: Mapping[str, str]) -> list[Argument]:
+        try:
+            arguments = self.count(split_blanks(environment.get(name, "")))
+        except (ValueError, ParseError) as error:
+            raise ParseError(f"cannot read {name}: {error}") from error
+        return _adopt([each for argument in arguments for each in self.expand(argument, depth=1)], name)
+
+    def expand(self, argument: Argument, depth: int) -> list[Argument]:
+        if argument.option == "-optf":
+            paths = [read_path(item, self._windows) for item in split_paths(argument.value, self._windows) if item]
+        elif argument.option == INPUT and self._names_at_file(argument.value):
+            paths = [argument.value[1:]]
+        else:
+            return [argument]
+        if depth > limits.OPTIONS_FILE_DEPTH:
+            raise ParseError(f"options files nest more than {limits.OPTIONS_FILE_DEPTH} deep at {argument.value}")
+        reference = FileReference(argument.value, argument.words)
+        reference.tokens = argument.tokens
+        expanded: list[Argument] = [reference]
+        for path in paths:
+            try:
+                contents = self._read(path, reference)
+            except OSError as error:
+                raise ParseError(f"cannot read options file {path}: {error.strerror}") from error
+            except (ValueError, ParseError) as error:
+                raise ParseError(f"cannot read options file {path}: {error}") from error
+            for inner in contents:
+                expanded += self.expand(inner, depth + 1)
+        return expanded
+
+    def _names_at_file(self, word: str) -> bool:
+        return word.startswith("@") and self._toolchain.exists(word[1:]) and not self._toolchain.exists(word)
+
+    def _read(self, path: str, reference: FileReference) -> list[Argument]:
+        from nvccfix._command import options_file
+
+        content = self._toolchain.read_options_file(path, limits.OPTIONS_FILE_BYTES)
+        if content is None:
+            reference.is_unread = True
+            return []
+        self._charge(len(content))
+        reference.is_encoded |= options_file.needs_decoding(content)
+        text = options_file.decode(content)
+        if "\\" in text:
+            from nvccfix._command.trailing_backslash import mend_trailing_backslashes
+
+            written, text = text, mend_trailing_backslashes(text, self._windows)
+            reference.swallows_text |= text != written
+        if reference.is_at_file:
+            pairs = options_file.split_at_file(text, self._windows)
+            tokens, words = [token for token, _ in pairs], [word for _, word in pairs]
+        else:
+            tokens = options_file.split_tokens(text, self._windows)
+            words = [options_file.read_token(token, self._windows) for token in tokens[: limits.COMMAND_WORDS + 1]]
+        arguments = self.count(words)
+        position = 0
+        for argument in arguments:
+            argument.tokens = tuple(tokens[position : position + len(argument.words)])
+            position += len(argument.words)
+        return arguments
+
+    def _charge(self, size: int) -> None:
+        self._files += 1
+        self._bytes += size
+        if size > limits.OPTIONS_FILE_BYTES:
+            raise ParseError(f"it is larger than {limits.describe_size(limits.OPTIONS_FILE_BYTES)}, which is the limit")
+        if self._bytes > limits.EXPANSION_BYTES or self._files > limits.EXPANSION_FILES:
+            most = f"{limits.describe_size(limits.EXPANSION_BYTES)} or {limits.EXPANSION_FILES:,} files"
+            raise ParseError(f"the options files add up to more than {most}, which is the limit")

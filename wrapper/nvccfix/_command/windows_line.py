@@ -1,0 +1,47 @@
+"""A Windows command line, which is one string that each program's C runtime cuts into words."""
+
+from nvccfix._command.quoting import has_blank
+
+
+def split_line(line: str) -> list[str]:
+    """Backslashes are literal except before a quote, where each pair is one and an odd one escapes the quote."""
+    words: list[str] = []
+    word: list[str] = []
+    started = quoted = just_closed = False
+    backslashes = 0
+    for character in line + " ":
+        if character == "\\":
+            backslashes += 1
+            started, just_closed = True, False
+            continue
+        reopens, just_closed = just_closed, False
+        if character == '"':
+            word.append("\\" * (backslashes // 2))
+            if backslashes % 2 or reopens:  # inside quotes, "" is a literal quote
+                word.append('"')
+            if not backslashes % 2:
+                quoted, just_closed = not quoted, quoted
+            started = True
+        elif character in " \t" and not quoted:
+            if started:
+                words.append("".join(word) + "\\" * backslashes)
+            word, started = [], False
+        else:
+            word.append("\\" * backslashes + character)
+            started = True
+        backslashes = 0
+    if started:  # an open quote runs to the end of the line, and took the blank added above
+        words.append("".join(word)[:-1])
+    return words
+
+
+def quote_word(word: str, special: str = "") -> str:
+    """The inverse of `split_line` for one word. Characters in `special` force quotes, as blanks do."""
+    needs_quotes = not word or has_blank(word) or any(character in word for character in special)
+    *inner, last = word.split('"')
+    text = "".join(_double_trailing_backslashes(piece) + '\\"' for piece in inner)
+    return f'"{text}{_double_trailing_backslashes(last)}"' if needs_quotes else text + last
+
+
+def _double_trailing_backslashes(text: str) -> str:
+    return text + "\\" * (len(text) - len(text.rstrip("\\")))
