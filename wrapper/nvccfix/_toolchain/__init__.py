@@ -1,0 +1,91 @@
+"""Facts about a machine. Rules get them through a Toolchain, so that a rule can run for a machine that is not here."""
+
+from __future__ import annotations
+
+import os
+
+from nvccfix._files import read_regular_file
+from nvccfix._toolchain.toolkit import InstalledToolkit, Toolkit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from nvccfix._toolchain.msvc import Toolset
+
+_SOURCE_BYTES = 1 << 20
+
+
+class Toolchain:
+    """A machine known only by its log. Nothing is read and nothing is run."""
+
+    is_local = False
+
+    def __init__(self, cuda_version: tuple[int, int] | None = None) -> None:
+        self._cuda_version = cuda_version
+
+    def exists(self, path: str) -> bool:
+        return False
+
+    def read(self, path: str) -> bytes | None:
+        """The start of a source file, or None if it cannot be read."""
+        return None
+
+    def read_options_file(self, path: str, limit: int) -> bytes | None:
+        """None where nvcc may be able to read what nvccfix cannot."""
+        return None
+
+    def toolkit(self, nvcc: str) -> Toolkit:
+        from nvccfix._toolchain.releases import ReleasedToolkit, version_in_path
+
+        return ReleasedToolkit(self._cuda_version or version_in_path(nvcc))
+
+    def gpus(self) -> list[int]:
+        """Compute capabilities, such as 86."""
+        return []
+
+    def toolsets(self) -> list[Toolset]:
+        """Every MSVC toolset, newest first."""
+        return []
+
+
+class ForeignToolchain(Toolchain):
+    """Another platform's machine. Its files may have been copied here, but its programs cannot run."""
+
+    def exists(self, path: str) -> bool:
+        return "\0" not in path and os.access(path, os.F_OK)
+
+    def read(self, path: str) -> bytes | None:
+        try:
+            return read_regular_file(path, _SOURCE_BYTES)
+        except (OSError, ValueError):
+            return None
+
+    def read_options_file(self, path: str, limit: int) -> bytes | None:
+        return read_regular_file(path, limit) if self.exists(path) else None
+
+
+class LocalToolchain(ForeignToolchain):
+    """This machine. Each fact is found on first use, and the costly ones are cached on disk."""
+
+    is_local = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._toolkits: dict[str, Toolkit] = {}
+
+    def read_options_file(self, path: str, limit: int) -> bytes | None:
+        return read_regular_file(path, limit)
+
+    def toolkit(self, nvcc: str) -> Toolkit:
+        if nvcc not in self._toolkits:
+            self._toolkits[nvcc] = InstalledToolkit.find(nvcc) or super().toolkit(nvcc)
+        return self._toolkits[nvcc]
+
+    def gpus(self) -> list[int]:
+        from nvccfix._toolchain.gpus import local_gpus
+
+        return local_gpus()
+
+    def toolsets(self) -> list[Toolset]:
+        from nvccfix._toolchain.visual_studio import installed_toolsets
+
+        return installed_toolsets()

@@ -1,0 +1,59 @@
+"""Finds the real nvcc, for the doors that are not told where it is."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from nvccfix._toolchain.programs import EXE, WINDOWS, is_program, list_folder, numbers_in, path_folders, program_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+# Lies beside each stand-in that nvccfix generates.
+STAND_IN_SETTINGS = "nvccfix.settings"
+
+_NVCC = "nvcc" + EXE
+
+
+def is_generated_stand_in(path: str) -> bool:
+    return os.access(os.path.join(os.path.dirname(path), STAND_IN_SETTINGS), os.F_OK)
+
+
+def installed_nvccs() -> Iterator[tuple[str, str]]:
+    """Each nvcc with the way it was found, best first. The same one may come twice."""
+    for path, source in _candidates():
+        if is_program(path) and (real := _past_links(os.path.abspath(path))):
+            yield real, source
+
+
+def _past_links(path: str) -> str | None:
+    """None for what would call nvccfix or a compiler cache again. nvcc cannot find its headers through a link."""
+    target = os.path.realpath(path) if os.path.islink(path) else path
+    if program_name(target).endswith(("nvccfix-nvcc", "ccache")) or is_generated_stand_in(target):
+        return None
+    return target if program_name(target) == "nvcc" else path
+
+
+def _candidates() -> Iterator[tuple[str, str]]:
+    for variable in ("CUDA_HOME", "CUDA_PATH"):
+        if root := os.environ.get(variable):
+            yield os.path.join(root, "bin", _NVCC), variable
+    for folder in path_folders():
+        yield os.path.join(folder, _NVCC), "PATH"
+    if WINDOWS:
+        program_files = os.environ.get("PROGRAMFILES", r"C:\Program Files")
+        roots = _newest_first(os.path.join(program_files, "NVIDIA GPU Computing Toolkit", "CUDA"), "v")
+    else:
+        roots = ["/usr/local/cuda", "/opt/cuda", *_newest_first("/usr/local", "cuda-"), *_newest_first("/opt", "cuda-")]
+    for root in roots:
+        yield os.path.join(root, "bin", _NVCC), "usual folder"
+    for packages in filter(os.path.isabs, sys.path):
+        for root in _newest_first(os.path.join(packages, "nvidia"), "cu"):
+            yield os.path.join(root, "bin", _NVCC), "NVIDIA's wheel"
+
+
+def _newest_first(parent: str, prefix: str) -> list[str]:
+    names = [name for name in list_folder(parent) if name.startswith(prefix)]
+    return [os.path.join(parent, name) for name in sorted(names, key=numbers_in, reverse=True)]

@@ -1,0 +1,112 @@
+"""What a CUDA toolkit accepts."""
+
+from __future__ import annotations
+
+import os
+
+from nvccfix._files import read_regular_file
+from nvccfix._toolchain import questions
+from nvccfix._toolchain.cache import remember
+from nvccfix._toolchain.programs import list_folder, which
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from nvccfix._toolchain.cache import Answer
+
+_SCRIPT_BYTES = 4096
+
+
+class Toolkit:
+    """A toolkit of which nothing is known. Each answer is then empty or None, and the rules hold back."""
+
+    nvcc = ""
+    root: str | None = None
+
+    def version(self) -> tuple[int, int] | None:
+        return None
+
+    def architectures(self) -> list[str]:
+        """Such as `75` and `90a`."""
+        return []
+
+    def refusal(self, *words: str) -> str | None:
+        """What nvcc says against these options; empty if it accepts them."""
+        return None
+
+    def msvc_range(self) -> tuple[int, int] | None:
+        """The lowest and highest `_MSC_VER` that pass NVIDIA's gate."""
+        return None
+
+    def needs_conforming_preprocessor(self) -> bool:
+        return False
+
+    def __str__(self) -> str:
+        version = self.version()
+        return f"CUDA {version[0]}.{version[1]}" if version else "this toolkit"
+
+
+class InstalledToolkit(Toolkit):
+    """Asks nvcc and its headers. `root` is None for a program that only goes by nvcc's name."""
+
+    def __init__(self, nvcc: str) -> None:
+        self.nvcc = nvcc
+        self.binary = _real_nvcc(nvcc) or nvcc
+        if _has_profile(self.binary):
+            self.root = os.path.dirname(os.path.dirname(self.binary))
+
+    @staticmethod
+    def find(name: str) -> InstalledToolkit | None:
+        nvcc = which(name)
+        return InstalledToolkit(nvcc) if nvcc else None
+
+    def header(self, *parts: str) -> str:
+        """Where a header is, in NVIDIA's layout or conda's; empty if absent."""
+        if self.root:
+            targets = os.path.join(self.root, "targets")
+            for base in (self.root, *(os.path.join(targets, name) for name in list_folder(targets))):
+                if os.path.exists(path := os.path.join(base, "include", *parts)):
+                    return path
+        return ""
+
+    def version(self) -> tuple[int, int] | None:
+        return self._remember(questions.version)
+
+    def architectures(self) -> list[str]:
+        return self._remember(questions.architectures) or []
+
+    def refusal(self, *words: str) -> str | None:
+        return self._remember(questions.refusal, *words)
+
+    def _remember(self, ask: Callable[..., Answer], *words: str) -> Answer:
+        return remember((ask.__name__, self.nvcc, words), (self.nvcc, self.binary), lambda: ask(self.nvcc, *words))
+
+    def msvc_range(self) -> tuple[int, int] | None:
+        header = self.header("crt", "host_config.h") or self.header("host_config.h")
+        return remember(("msvc_range", header), (header,), lambda: questions.msvc_range(header))
+
+    def needs_conforming_preprocessor(self) -> bool:
+        header = self.header("cccl", "cuda", "std", "__cccl", "preprocessor.h")
+        return bool(header) and b"traditional preprocessor" in (read_regular_file(header, 1 << 20) or b"")
+
+
+def _has_profile(nvcc: str) -> bool:
+    return os.access(os.path.join(os.path.dirname(nvcc), "nvcc.profile"), os.F_OK)
+
+
+def _real_nvcc(nvcc: str) -> str | None:
+    """NVIDIA's binary, which has nvcc.profile beside it. Distributions put a link or a short script on PATH."""
+    if _has_profile(nvcc):
+        return nvcc
+    if _has_profile(target := os.path.realpath(nvcc)):
+        return target
+    try:
+        script = read_regular_file(nvcc, _SCRIPT_BYTES) or b""
+    except OSError:
+        return None
+    if script.startswith(b"#!"):
+        for word in os.fsdecode(script).replace('"', " ").replace("'", " ").split():
+            if word.startswith("/") and word.endswith("/nvcc") and _has_profile(word):
+                return word
+    return None

@@ -1,0 +1,85 @@
+"""The environment of an x64 developer prompt, captured once for each toolset."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from nvccfix._limits import SLOW_PROBE_SECONDS
+from nvccfix._toolchain.cache import HOUR, remember
+from nvccfix._toolchain.msvc import Toolset, comparable
+
+_FOLDER_LISTS = ("PATH", "INCLUDE", "EXTERNAL_INCLUDE", "LIB", "LIBPATH")
+
+# Microsoft warns against running vcvarsall over another prompt, and cmd.exe fails on a long PATH. So it gets only these.
+_SYSTEM_VARIABLES = (
+    *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "OS", "TEMP", "TMP", "PROCESSOR_ARCHITECTURE"),
+    *("PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMW6432", "PROGRAMDATA", "COMMONPROGRAMFILES"),
+    *("COMMONPROGRAMFILES(X86)", "USERPROFILE", "APPDATA", "LOCALAPPDATA"),
+)
+
+_MARK = "nvccfix environment "
+
+# Paths arrive in variables, so cmd.exe never parses them. Python prints the environment because `set` would
+# print it in the console's code page.
+_DUMP = f'''@"%NVCCFIX_PYTHON%" -IS -c "import os; print('{_MARK}' + ascii(dict(os.environ)))"\n'''
+_SCRIPT = f'{_DUMP}@call "%NVCCFIX_VCVARSALL%" {{arguments}}\n@if errorlevel 1 exit /b 1\n{_DUMP}'
+
+
+class VcvarsError(Exception):
+    """Holds what vcvarsall.bat printed, which nvcc hides."""
+
+
+def x64_environment(toolset: Toolset) -> dict[str, str]:
+    """What vcvarsall.bat changes. A list of folders ends in `%NAME%`, which stands for the user's own."""
+    kits = os.path.join(os.environ.get("PROGRAMFILES(X86)", ""), "Windows Kits", "10", "Include")
+    answer = remember(
+        ("vcvars", comparable(toolset.folder)),
+        (comparable(toolset.vcvarsall), comparable(toolset.x64_cl), kits),
+        lambda: _capture(toolset),
+        lambda answer: 60 if isinstance(answer, str) else 7 * 24 * HOUR,
+    )
+    if isinstance(answer, str):
+        raise VcvarsError(answer)
+    return answer
+
+
+def _capture(toolset: Toolset) -> dict[str, str] | str:
+    """The changes, or the reason for failure."""
+    from ast import literal_eval
+
+    from nvccfix._toolchain.probe import probe
+
+    if not os.path.isfile(toolset.vcvarsall):
+        return f"{toolset.vcvarsall} is missing"
+    system = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32")
+    environment = {name: os.environ[name] for name in _SYSTEM_VARIABLES if name in os.environ} | {
+        "PATH": rf"{system};{system}\Wbem;{system}\WindowsPowerShell\v1.0",
+        "VSCMD_SKIP_SENDTELEMETRY": "1",
+        "NVCCFIX_PYTHON": sys.executable,
+        "NVCCFIX_VCVARSALL": os.path.normpath(toolset.vcvarsall),
+    }
+    version = ".".join(map(str, toolset.sort_key))
+    script = _SCRIPT.format(arguments="amd64" if toolset.is_old_layout else f"x64 -vcvars_ver={version}")
+    words = [os.path.join(system, "cmd.exe"), "/d", "/c", r".\capture.bat"]
+    reply = probe(words, files={"capture.bat": script}, environment=environment, seconds=SLOW_PROBE_SECONDS)
+    if reply is None:
+        return f"{toolset.vcvarsall} did not finish in {SLOW_PROBE_SECONDS} seconds"
+    lines = [line.strip() for line in reply.output.splitlines() if line.strip()]
+    dumps = [literal_eval(line.removeprefix(_MARK)) for line in lines if line.startswith(_MARK)]
+    if len(dumps) < 2 or "INCLUDE" not in dumps[1]:
+        output = " | ".join(line for line in lines if not line.startswith(_MARK))
+        return f"{toolset.vcvarsall} failed: {output[-1000:] or 'it printed nothing'}"
+    return _changes(*dumps)
+
+
+def _changes(before: dict[str, str], after: dict[str, str]) -> dict[str, str]:
+    changes = {}
+    for name, value in after.items():
+        if name in _FOLDER_LISTS:
+            old = {"", *before.get(name, "").split(";")}
+            if folders := [folder for folder in value.split(";") if folder not in old]:
+                changes[name] = ";".join([*folders, f"%{name}%"])
+        elif value != before.get(name) and not name.startswith(("__VSCMD", "=")):
+            changes[name] = value
+    return changes
