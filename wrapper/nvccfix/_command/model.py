@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 from nvccfix._command import options
-from nvccfix._command.quoting import read_host_item, read_path, split_host_list, split_list, split_paths, unescape
+from nvccfix._command.quoting import (
+    read_host_item,
+    read_path,
+    spell_host_word,
+    spell_path,
+    split_host_list,
+    split_list,
+    split_paths,
+    unescape,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
     Edits = Mapping["Argument", Sequence["Argument"]]
 
@@ -50,6 +59,11 @@ class Argument:
         last = self.words[-1]
         return last[: len(last) - len(self.value)]
 
+    @staticmethod
+    def for_host(words: Sequence[str], windows: bool) -> Argument:
+        """Hands `words` to the host compiler intact."""
+        return Argument.of("-Xcompiler", ",".join(spell_host_word(word, windows) for word in words))
+
     def with_value(self, value: str) -> Argument:
         return Argument(self.option, value, (*self.words[:-1], self.before_value + value))
 
@@ -65,6 +79,10 @@ class Origin:
     def __init__(self, name: str) -> None:
         self.name = name
         self.arguments: list[Argument] = []
+
+    @property
+    def is_variable(self) -> bool:
+        return self.name in (PREPEND_VARIABLE, APPEND_VARIABLE)
 
 
 class FileReference(Argument):
@@ -103,6 +121,8 @@ class Command:
         self.windows = windows
         self.environment = environment
         self._inherited = inherited
+        self._include_folders: list[str] | None = None
+        self._position_of: dict[Argument, int] = {}
         self._positions: dict[str, list[int]] = {}
         for position, argument in enumerate(arguments):
             self._positions.setdefault(argument.option, []).append(position)
@@ -119,6 +139,19 @@ class Command:
         """Where an option is repeated, nvcc takes the last."""
         return self.arguments[self._positions[name][-1]] if name in self._positions else None
 
+    def following(self, argument: Argument) -> Argument | None:
+        position = self._position(argument) + 1
+        return self.arguments[position] if position < len(self.arguments) else None
+
+    def before(self, argument: Argument, name: str) -> list[Argument]:
+        end = self._position(argument)
+        return [self.arguments[position] for position in self._positions.get(name, ()) if position < end]
+
+    def _position(self, argument: Argument) -> int:
+        if not self._position_of:
+            self._position_of = {each: position for position, each in enumerate(self.arguments)}
+        return self._position_of[argument]
+
     def value(self, name: str) -> str:
         argument = self.last(name)
         return argument.value if argument else ""
@@ -134,6 +167,22 @@ class Command:
     def paths(self, *names: str) -> list[str]:
         items = (item for argument in self.find(*names) for item in split_paths(argument.value, self.windows))
         return [read_path(item, self.windows) for item in items if item]
+
+    def include_folders(self) -> list[str]:
+        """In the order that the host compiler gets them."""
+        if self._include_folders is None:
+            self._include_folders = [*self.paths("-I"), *self.paths("-isystem")]
+        return self._include_folders
+
+    def with_paths(self, argument: Argument, change: Callable[[str], str | None]) -> list[Argument]:
+        """What replaces a list of paths once `change` has seen each. It returns a path, or None to drop it."""
+        items = []
+        for item in split_paths(argument.value, self.windows):
+            path = read_path(item, self.windows)
+            if (changed := change(path)) is not None:
+                items.append(item if changed == path else spell_path(changed))
+        value = ",".join(items)
+        return [argument] if value == argument.value else [argument.with_value(value)] * any(items)
 
     def host_words(self, argument: Argument | None = None) -> list[str]:
         """What -Xcompiler hands the host compiler: from one argument, or from all."""

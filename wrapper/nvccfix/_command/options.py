@@ -78,6 +78,11 @@ QUESTIONS = ("-V", "-h", "-arch-ls", "-code-ls")
 # With one of these nvcc stops at one output for each source.
 COMPILE_PHASES = ("-c", "-dc", "-dw", "-E", "-M", "-MM", "-cuda", "-cubin", "-fatbin", "-ptx", "-optix-ir", "-ltoir")
 
+INPUT_ENDINGS = (
+    *(".cu", ".c", ".cc", ".cpp", ".cxx", ".i", ".ii", ".cup", ".gpu", ".ptx", ".cubin", ".fatbin", ".ltoir"),
+    *(".o", ".obj", ".a", ".lib", ".so", ".res"),
+)
+
 # gcc's and clang's options whose value is the next word. nvcc takes that word for an input file.
 HOST_INCLUDES = ("-iquote", "-idirafter", "-imacros", "-cxx-isystem")
 HOST_VALUE_OPTIONS = frozenset(

@@ -77,7 +77,7 @@ def spell_path(path: str) -> str:
 
 
 def split_host_list(value: str, windows: bool) -> list[str]:
-    """The items of -Xcompiler or -Xlinker as written. On Windows `\\,` is no escape: CMake's `-Fddir\\,-FS` needs that."""
+    """The items of -Xcompiler or -Xlinker as written. On Windows `\\,` is no escape, and CMake relies on it."""
     return split_list(value, '"' if windows else None)
 
 

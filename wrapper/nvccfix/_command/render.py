@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nvccfix._command import options_file
-from nvccfix._command.model import APPEND_VARIABLE, PREPEND_VARIABLE, Argument, Command, FileReference, Origin
+from nvccfix._command.model import Argument, Command, FileReference, Origin
 from nvccfix._files import digest
 
 # Relative, so that the command is the same in every build folder and a shared compiler cache hits.
@@ -53,11 +53,9 @@ class Rendering:
 
 def is_read_as_written(argument: Argument, windows: bool) -> bool:
     """Whether the argument's tokens, in an options file, give nvcc its words."""
-    return argument.words == tuple(options_file.read_token(token, windows) for token in argument.tokens) and (
-        all(token.isascii() and options_file.nvcc_exe_accepts(token) for token in argument.tokens)
-        if windows
-        else not any(token.startswith("'") for token in argument.tokens)
-    )
+    if windows and not all(token.isascii() and options_file.nvcc_exe_accepts(token) for token in argument.tokens):
+        return False
+    return argument.words == tuple(options_file.read_token(token, windows) for token in argument.tokens)
 
 
 def _is_expanded(argument: Argument) -> bool:
@@ -69,19 +67,21 @@ def render(original: Command, command: Command, use_files: bool = True) -> Rende
     where a compiler cache can see it.
     """
     rendering = Rendering(command)
+    edited_variables = {origin.name for origin, _ in _by_origin(original.arguments) if origin and origin.is_variable}
     for origin, arguments in _by_origin(command.arguments):
-        is_variable = origin is not None and origin.name in (PREPEND_VARIABLE, APPEND_VARIABLE)
-        if origin is None or arguments == origin.arguments:
-            if not is_variable:
-                rendering.words += [word for each in (arguments[:1] if origin else arguments) for word in each.words]
-        elif use_files and not is_variable:
+        if origin is None:
+            rendering.add(arguments)
+        elif origin.is_variable and arguments == origin.arguments:
+            edited_variables.remove(origin.name)
+        elif (
+            isinstance(arguments[0], FileReference) and arguments[1:] == origin.arguments[1:] and not origin.is_variable
+        ):
+            rendering.words += arguments[0].words
+        elif use_files and not origin.is_variable:
             rendering.add_as_file(arguments)
         else:
             rendering.add(arguments)
-    kept = {origin for origin, arguments in _by_origin(command.arguments) if origin and arguments == origin.arguments}
-    for origin, _ in _by_origin(original.arguments):
-        if origin and origin not in kept and origin.name in (PREPEND_VARIABLE, APPEND_VARIABLE):
-            rendering.environment[origin.name] = ""
+    rendering.environment.update(dict.fromkeys(sorted(edited_variables), ""))
     if use_files and command.windows and sum(len(word) + 3 for word in rendering.words) > _WINDOWS_LINE_LIMIT:
         from nvccfix._command.parse import parse_words
 

@@ -5,6 +5,9 @@ from __future__ import annotations
 import os
 
 from nvccfix._files import read_regular_file
+from nvccfix._toolchain import questions
+from nvccfix._toolchain.cache import remember
+from nvccfix._toolchain.programs import WINDOWS, which
 from nvccfix._toolchain.toolkit import InstalledToolkit, Toolkit
 
 TYPE_CHECKING = False
@@ -43,8 +46,23 @@ class Toolchain:
         return []
 
     def toolsets(self) -> list[Toolset]:
-        """Every MSVC toolset, newest first."""
+        """Every MSVC toolset with an x64 compiler, newest first."""
         return []
+
+    def first_cl(self, path_variable: str) -> str:
+        return ""
+
+    def long_name(self, path: str) -> str:
+        """Resolves an 8.3 name."""
+        return path
+
+    def oldest_cuda(self, toolset: Toolset) -> tuple[int, int]:
+        """The floor that the toolset's STL sets."""
+        return 0, 0
+
+    def x64_environment(self, toolset: Toolset) -> dict[str, str] | str:
+        """What the toolset's vcvars changes, or the reason that it fails."""
+        return {}
 
 
 class ForeignToolchain(Toolchain):
@@ -89,3 +107,18 @@ class LocalToolchain(ForeignToolchain):
         from nvccfix._toolchain.visual_studio import installed_toolsets
 
         return installed_toolsets()
+
+    def first_cl(self, path_variable: str) -> str:
+        return self.long_name(which("cl.exe", path_variable) or "") if WINDOWS else ""
+
+    def long_name(self, path: str) -> str:
+        return os.path.realpath(path) if WINDOWS and ("~" in path or ".." in path) else path
+
+    def oldest_cuda(self, toolset: Toolset) -> tuple[int, int]:
+        header = toolset.yvals_core
+        return remember(("stl floor", header), (header,), lambda: questions.oldest_cuda_for_stl(header))
+
+    def x64_environment(self, toolset: Toolset) -> dict[str, str] | str:
+        from nvccfix._toolchain.vcvars import x64_environment
+
+        return x64_environment(toolset)

@@ -6,7 +6,15 @@ import os
 
 from nvccfix._limits import PROBE_SECONDS, SLOW_PROBE_SECONDS
 from nvccfix._toolchain.cache import HOUR, remember
-from nvccfix._toolchain.programs import is_program, list_folder, numbers_in, path_folders, program_name, which
+from nvccfix._toolchain.programs import (
+    is_program,
+    list_folder,
+    numbers_in,
+    path_folders,
+    program_name,
+    which,
+    without_version,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +37,7 @@ _CAUSES = (
 _TEST_SOURCE = "#include <functional>\n__global__ void kernel() {}\n"
 
 _RED_HAT_TOOLSETS = "/opt/rh"
+_SPECIAL_NAMES = ("mpi", "opal_wrapper", "oshc", "h5", "scorep", "nvc", "pgc", "icc", "icp", "icx", "xlc", "qcc", "q++")
 
 
 def locate(compiler: str | None) -> str | None:
@@ -66,15 +75,42 @@ def _try(toolkit: Toolkit, compiler: str | None, options: tuple[str, ...], sourc
     return remember(question, depends_on, ask, lambda answer: HOUR if answer == OTHER else 24 * HOUR)
 
 
-def is_native(compiler: str) -> bool:
-    """Whether the name is that of a plain gcc or clang for this machine, and not a cross compiler or a wrapper."""
-    name = program_name(compiler).rstrip("0123456789.").removesuffix("-")
-    for tool in ("clang++", "clang", "g++", "gcc", "c++", "cc"):
-        if name == tool:
-            return True
-        if name.endswith("-" + tool):
-            return name.startswith(os.uname().machine + "-") and "linux" in name and "android" not in name
-    return False
+def _is_for_this_machine(target: str) -> bool:
+    import platform
+
+    return target.startswith(platform.machine() + "-") and "linux" in target and "android" not in target
+
+
+def _target_in_name(name: str) -> str:
+    """`aarch64-linux-gnu-` for `aarch64-linux-gnu-g++-12`."""
+    prefix = without_version(name).rpartition("-")[0]
+    return prefix + "-" if "-" in prefix else ""
+
+
+def is_special(compiler: str | None) -> bool:
+    """Whether it is a cross compiler, another vendor's, or a wrapper that adds libraries. No plain gcc can stand in."""
+    program = locate(compiler)
+    names = [program_name(path) for path in (compiler or "", os.path.realpath(program) if program else "")]
+    targets = [_target_in_name(name) for name in names]
+    if program and not any(targets):  # a cross compiler in a folder of its own may be plain `gcc`
+        targets = [remember(("target", program), (program,), lambda: _ask(program, "-dumpmachine")) or ""]
+    return any(name.startswith(_SPECIAL_NAMES) for name in names) or not all(
+        map(_is_for_this_machine, filter(None, targets))
+    )
+
+
+def _is_plain_cxx(name: str) -> bool:
+    target = _target_in_name(name)
+    return without_version(name).removeprefix(target) in ("g++", "clang++") and (
+        not target or _is_for_this_machine(target)
+    )
+
+
+def _ask(program: str, question: str) -> str | None:
+    from nvccfix._toolchain.probe import probe
+
+    reply = probe([program, question])
+    return reply.output.strip() if reply and not reply.status else None
 
 
 def installed_compilers(toolkit: Toolkit) -> list[str]:
@@ -87,19 +123,16 @@ def installed_compilers(toolkit: Toolkit) -> list[str]:
 
 
 def _search(folders: list[str]) -> list[str]:
-    from nvccfix._toolchain.probe import probe
-
     by_target: dict[str, str] = {}
     for folder in folders:
         for name in sorted(list_folder(folder), key=len):
             path = os.path.join(folder, name)
-            if "g++" in name and is_native(name) and is_program(path):
+            if "g++" in name and _is_plain_cxx(name) and is_program(path):
                 by_target.setdefault(os.path.realpath(path), path)
     versions = {}
     for target, path in by_target.items():
-        reply = None if program_name(target).endswith("ccache") else probe([path, "-dumpversion"])
-        if reply and not reply.status:
-            versions[path] = numbers_in(reply.output)[:1]
+        if not program_name(target).endswith("ccache") and (version := _ask(path, "-dumpversion")):
+            versions[path] = numbers_in(version)[:1]
     return sorted(versions, key=lambda path: ("clang" not in program_name(path), versions[path]), reverse=True)
 
 

@@ -10,8 +10,6 @@ if TYPE_CHECKING:
 
     from nvccfix._toolchain import Toolchain
 
-_MOST_FILES = 200
-
 
 def included_names(text: bytes, skip_if: bytes) -> Iterator[str]:
     """Leaves out what `#if 0` or a condition that mentions `skip_if` may hide."""
@@ -32,17 +30,16 @@ def included_names(text: bytes, skip_if: bytes) -> Iterator[str]:
 
 
 def walk_includes(
-    toolchain: Toolchain, sources: Sequence[str], folders: Sequence[str], skip_if: bytes
+    toolchain: Toolchain, sources: Sequence[str], folders: Sequence[str], skip_if: bytes, most_files: int
 ) -> Iterator[tuple[str, bytes]]:
     """Each source, then each name that it includes, nearest first, with the file's text if it can be found."""
     queue = [(source, "") for source in sources]
     seen = set(sources)
     for name, beside in queue:
-        paths = [name] if name in sources else [os.path.join(folder, name) for folder in (beside, *folders)]
-        path = next(filter(toolchain.exists, paths), "")
+        path = next(filter(toolchain.exists, (os.path.join(folder, name) for folder in (beside, *folders))), "")
         text = toolchain.read(path) or b""
         yield name, text
         for included in included_names(text, skip_if):
-            if included not in seen and len(queue) < _MOST_FILES:
+            if included not in seen and len(queue) < most_files:
                 seen.add(included)
                 queue.append((included, os.path.dirname(path)))

@@ -5,20 +5,19 @@ from __future__ import annotations
 import os
 import sys
 
+from nvccfix._launch.stored import FILE_NAME
 from nvccfix._toolchain.programs import EXE, WINDOWS, is_program, list_folder, numbers_in, path_folders, program_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-# Lies beside each stand-in that nvccfix generates.
-STAND_IN_SETTINGS = "nvccfix.settings"
 
 _NVCC = "nvcc" + EXE
 
 
-def is_generated_stand_in(path: str) -> bool:
-    return os.access(os.path.join(os.path.dirname(path), STAND_IN_SETTINGS), os.F_OK)
+def _is_generated_stand_in(path: str) -> bool:
+    return os.access(os.path.join(os.path.dirname(path), FILE_NAME), os.F_OK)
 
 
 def installed_nvccs() -> Iterator[tuple[str, str]]:
@@ -31,7 +30,7 @@ def installed_nvccs() -> Iterator[tuple[str, str]]:
 def _past_links(path: str) -> str | None:
     """None for what would call nvccfix or a compiler cache again. nvcc cannot find its headers through a link."""
     target = os.path.realpath(path) if os.path.islink(path) else path
-    if program_name(target).endswith(("nvccfix-nvcc", "ccache")) or is_generated_stand_in(target):
+    if program_name(target).endswith(("nvccfix-nvcc", "ccache")) or _is_generated_stand_in(target):
         return None
     return target if program_name(target) == "nvcc" else path
 

@@ -13,6 +13,11 @@ def program_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
 
 
+def without_version(name: str) -> str:
+    """`g++` for `g++-12`."""
+    return name.rstrip("0123456789.").removesuffix("-")
+
+
 def is_program(path: str) -> bool:
     return "\0" not in path and os.access(path, os.X_OK) and os.path.isfile(path)
 

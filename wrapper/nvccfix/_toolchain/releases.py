@@ -21,6 +21,13 @@ class Release(NamedTuple):
     architectures: frozenset[str]
 
 
+class Versions(NamedTuple):
+    """What a log gives away about its machine."""
+
+    cuda: Version | None
+    msc_ver: int | None
+
+
 # version, newest gcc, newest clang, _MSC_VER range, architectures added (+) and dropped (-)
 _HISTORY = (
     ((9, 0), 6, 3, (1600, 1911), "+30 +32 +35 +37 +50 +52 +53 +60 +61 +62 +70 +72"),
@@ -76,6 +83,13 @@ RELEASES = _releases()
 
 def dotted(version: tuple[int, ...]) -> str:
     return ".".join(map(str, version))
+
+
+def gcc_package(cuda: Version | None) -> str:
+    if cuda not in RELEASES:
+        return "an older g++"
+    gcc = RELEASES[cuda].newest_gcc
+    return f"g++-{gcc} or older (`apt install g++-{gcc}`, or `conda install -c conda-forge gxx={gcc}`)"
 
 
 def stl_floor(msc_ver: int) -> Version:

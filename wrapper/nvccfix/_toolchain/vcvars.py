@@ -11,7 +11,7 @@ from nvccfix._toolchain.msvc import Toolset, comparable
 
 _FOLDER_LISTS = ("PATH", "INCLUDE", "EXTERNAL_INCLUDE", "LIB", "LIBPATH")
 
-# Microsoft warns against running vcvarsall over another prompt, and cmd.exe fails on a long PATH. So it gets only these.
+# Microsoft warns against running vcvarsall over another prompt, and cmd.exe fails on a long PATH. It gets only these.
 _SYSTEM_VARIABLES = (
     *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "OS", "TEMP", "TMP", "PROCESSOR_ARCHITECTURE"),
     *("PROGRAMFILES", "PROGRAMFILES(X86)", "PROGRAMW6432", "PROGRAMDATA", "COMMONPROGRAMFILES"),
@@ -22,30 +22,22 @@ _MARK = "nvccfix environment "
 
 # Paths arrive in variables, so cmd.exe never parses them. Python prints the environment because `set` would
 # print it in the console's code page.
-_DUMP = f'''@"%NVCCFIX_PYTHON%" -IS -c "import os; print('{_MARK}' + ascii(dict(os.environ)))"\n'''
-_SCRIPT = f'{_DUMP}@call "%NVCCFIX_VCVARSALL%" {{arguments}}\n@if errorlevel 1 exit /b 1\n{_DUMP}'
+_DUMP = f"""@"%NVCCFIX_PYTHON%" -IS -c "import os; print('{_MARK}' + ascii(dict(os.environ)))" \n"""
+_SCRIPT = _DUMP + '@call "%NVCCFIX_VCVARSALL%" {arguments}\n@if errorlevel 1 exit /b 1\n' + _DUMP
 
 
-class VcvarsError(Exception):
-    """Holds what vcvarsall.bat printed, which nvcc hides."""
-
-
-def x64_environment(toolset: Toolset) -> dict[str, str]:
-    """What vcvarsall.bat changes. A list of folders ends in `%NAME%`, which stands for the user's own."""
+def x64_environment(toolset: Toolset) -> dict[str, str] | str:
+    """What vcvarsall.bat changes, or why it fails. A list of folders ends in `%NAME%`, which stands for the user's own."""
     kits = os.path.join(os.environ.get("PROGRAMFILES(X86)", ""), "Windows Kits", "10", "Include")
-    answer = remember(
+    return remember(
         ("vcvars", comparable(toolset.folder)),
         (comparable(toolset.vcvarsall), comparable(toolset.x64_cl), kits),
         lambda: _capture(toolset),
         lambda answer: 60 if isinstance(answer, str) else 7 * 24 * HOUR,
     )
-    if isinstance(answer, str):
-        raise VcvarsError(answer)
-    return answer
 
 
 def _capture(toolset: Toolset) -> dict[str, str] | str:
-    """The changes, or the reason for failure."""
     from ast import literal_eval
 
     from nvccfix._toolchain.probe import probe

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from nvccfix._toolchain import questions
 from nvccfix._toolchain.cache import HOUR, remember
 from nvccfix._toolchain.msvc import Toolset, comparable, old_toolset, parse_cl
 from nvccfix._toolchain.programs import list_folder, which
@@ -20,11 +19,6 @@ def installed_toolsets() -> list[Toolset]:
         toolsets.append(old_toolset(os.path.normpath(os.path.join(tools, "..", ".."))))
     unique = {comparable(toolset.folder): toolset for toolset in toolsets if os.path.isfile(toolset.x64_cl)}
     return sorted(unique.values(), key=lambda toolset: toolset.sort_key, reverse=True)
-
-
-def oldest_cuda(toolset: Toolset) -> tuple[int, int]:
-    header = toolset.yvals_core
-    return remember(("stl floor", header), (header,), lambda: questions.oldest_cuda_for_stl(header))
 
 
 def _program_files() -> tuple[str, str]:

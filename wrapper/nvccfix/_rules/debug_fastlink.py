@@ -1,0 +1,82 @@
+"""Turns `/DEBUG:Full` into `/DEBUG:FASTLINK`, in a form that nvcc accepts.
+
+**Symptom.** Slow links and very large PDB files; or `Don't know what to do with '/DEBUG:Full'` where the option is
+bare.
+
+**Cause.** With Full, link.exe copies all debug information into the PDB. With Fastlink it points into the object files.
+**A Fastlink PDB therefore works only on the machine that built it**: disable this rule for a build that you ship.
+
+    nvcc /DEBUG:Full k.obj -o k.exe
+    nvcc -Xlinker /DEBUG:FASTLINK k.obj -o k.exe
+
+A compile launcher never sees the final link, so the CMake module makes the same change to linker flags.
+
+**Holds back** on Visual Studio 2026 (toolset 14.50), which removed Fastlink, and for `-DEBUG:Full` outside `-Xlinker`,
+which defines a macro. Fastlink does not cure error C1002; the x64-hosted compiler does.
+"""
+
+from __future__ import annotations
+
+from nvccfix._command.model import INPUT, Argument, Command
+from nvccfix._rules import RUN_IT, WARNING, Context, Finding, Signature, single_input_signature
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_BARE = "A linker option reached nvcc bare, and nvcc took it for a file."
+_ADVICE = f"{RUN_IT}, or write `-Xlinker /DEBUG:FULL`."
+
+SIGNATURES = (
+    single_input_signature(_BARE, _ADVICE),
+    Signature(
+        "nvcc fatal   : Don't know what to do with 'C:/DEBUG:Full'",
+        "know what to do with",
+        r"know what to do with \S*/debug:full",
+        meaning=_BARE,
+        advice=_ADVICE,
+    ),
+    Signature(
+        "LINK : warning LNK4315: /DEBUG:FASTLINK is no longer supported. Using /DEBUG:FULL instead.",
+        "lnk4315",
+        meaning="Visual Studio 2026 removed Fastlink. With /WX this warning fails the link.",
+        advice="Replace /DEBUG:FASTLINK with /DEBUG:FULL in the project's linker flags.",
+        repairable=False,
+        weight=WARNING,
+    ),
+)
+
+FASTLINK = "/DEBUG:FASTLINK"
+_FULL = "debug:full"
+_BOUNDARIES = ("", ",", " ", '"', "'", "\\")
+
+
+def repair(command: Command, context: Context) -> Iterator[Finding]:
+    for argument in command.find(INPUT, "-Xlinker", "-Xcompiler"):
+        if _FULL not in argument.value.lower():
+            continue
+        bare = argument.option == INPUT
+        value = _to_fastlink(argument.value, "/-" if argument.option == "-Xlinker" else "/")
+        if value == argument.value or (bare and value != FASTLINK):
+            continue
+        from nvccfix._rules._host_msvc import toolset_in_effect
+
+        toolset = toolset_in_effect(command, context)
+        if toolset and not toolset.has_fastlink:
+            if bare:
+                yield Finding(f"{argument} is a linker option", {argument: [Argument.of("-Xlinker", argument.value)]})
+            else:
+                yield Finding(f"/DEBUG:Full stays, because {toolset} removed Fastlink")
+        else:
+            replacement = Argument.of("-Xlinker", value) if bare else argument.with_value(value)
+            message = f"/DEBUG:Full became {FASTLINK}; the PDB will work only on this machine"
+            yield Finding(message, {argument: [replacement]}, announce=command.links)
+
+
+def _to_fastlink(value: str, signs: str) -> str:
+    for start in reversed(range(1, len(value))):
+        end = start + len(_FULL)
+        is_whole = value[start - 2 : start - 1] in _BOUNDARIES and value[end : end + 1] in _BOUNDARIES
+        if value[start:end].lower() == _FULL and value[start - 1] in signs and is_whole:
+            value = value[:start] + FASTLINK[1:] + value[end:]
+    return value

@@ -1,0 +1,49 @@
+"""Keeps the last of a repeated option, on toolkits where a repeat is fatal.
+
+**Symptom.** `nvcc fatal : redefinition of argument 'std'`.
+
+**Cause.** Two parts of a build both set `-std`, `-O` or `-ccbin`. Old toolkits stop; newer ones take the last.
+
+    nvcc -O2 -O3 -c k.cu
+    nvcc -O3 -c k.cu
+
+**Holds back** on a toolkit of version 11 or later that only warns, for list options such as `-I`, and inside
+`-Xcompiler`.
+"""
+
+from __future__ import annotations
+
+from nvccfix._command.options import SINGLE_VALUES
+from nvccfix._rules import RUN_IT, Context, Finding, Signature
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from nvccfix._command.model import Argument, Command
+    from nvccfix._toolchain.toolkit import Toolkit
+
+SIGNATURES = (
+    Signature(
+        "nvcc fatal   : redefinition of argument 'std'",
+        "redefinition of argument",
+        meaning="An option is given twice, which this old toolkit refuses.",
+        advice=f"{RUN_IT}, or remove one of the two.",
+    ),
+)
+
+
+def repair(command: Command, context: Context) -> Iterator[Finding]:
+    by_option: dict[str, list[Argument]] = {}
+    for argument in command.find(*SINGLE_VALUES):
+        by_option.setdefault(argument.option, []).append(argument)
+    for option, (*earlier, last) in by_option.items():
+        if earlier and _refuses_repeats(context.toolchain.toolkit(command.nvcc)):
+            differs = any(argument.value != last.value for argument in earlier)
+            yield Finding(
+                f"{option} is repeated; kept {last}", {argument: [] for argument in earlier}, announce=differs
+            )
+
+
+def _refuses_repeats(toolkit: Toolkit) -> bool:
+    return (toolkit.version() or (11, 0)) < (11, 0) or "redefinition" in (toolkit.refusal("-O1", "-O2") or "")

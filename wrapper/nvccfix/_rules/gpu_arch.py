@@ -1,0 +1,76 @@
+"""Fits the GPU architectures to what the toolkit can build.
+
+**Symptom.** `Unsupported gpu architecture 'compute_70'`.
+
+**Cause.** The project names a GPU that this toolkit dropped (CUDA 13 starts at `sm_75`) or does not know yet, or it
+writes one as `8.6` or `80+PTX`.
+
+    nvcc -gencode arch=compute_70,code=sm_70 -gencode arch=compute_8.6,code=sm_8.6 -c k.cu
+    nvcc -gencode arch=compute_86,code=sm_86 -c k.cu
+
+A removed target is dropped; if none remains, the oldest supported one takes its place, with PTX. A target that is too
+new becomes PTX for the newest one below it, which the driver compiles when the program starts. Compile and device link
+get the same change. It is always announced, along with any GPU in this machine that is left with no code.
+
+**Holds back** for a too-new `a` or `f` target, whose instructions no older one has.
+"""
+
+from __future__ import annotations
+
+from nvccfix._rules import RUN_IT, Context, Finding, Signature
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from nvccfix._command.model import Command
+    from nvccfix._toolchain.releases import Versions
+
+_ADVICE = f"{RUN_IT}, or name your own GPU: `-DCMAKE_CUDA_ARCHITECTURES=86`, or `TORCH_CUDA_ARCH_LIST=8.6` for PyTorch."
+
+SIGNATURES = (
+    Signature(
+        "nvcc fatal   : Unsupported gpu architecture 'compute_70'",
+        "unsupported gpu architecture",
+        meaning="The build names a GPU architecture that this toolkit has dropped, does not know yet, or cannot read.",
+        advice=_ADVICE,
+    ),
+    Signature(
+        "nvcc fatal   : Value 'compute_30' is not defined for option 'gpu-architecture'",
+        "is not defined for option",
+        r"for option .gpu-(architecture|code)",
+        meaning="The build names a GPU architecture that this toolkit does not have. `native` needs CUDA 11.6.",
+        advice=_ADVICE,
+    ),
+)
+
+
+def repair(command: Command, context: Context) -> Iterator[Finding]:
+    arguments = command.find("-arch", "-code", "-gencode")
+    if not arguments:
+        return
+    supported = context.toolchain.toolkit(command.nvcc).architectures()
+    valid = {f"{kind}_{name}" for name in supported for kind in ("sm", "compute", "lto")} | {"arch", "code", ""}
+    separators = str.maketrans('=[]"', ",,,,")
+    if not all(valid.issuperset(argument.value.translate(separators).split(",")) for argument in arguments):
+        from nvccfix._rules._architectures import refit
+
+        yield from refit(command, context)
+
+
+def advise(line: str, versions: Versions) -> str:
+    import re
+
+    from nvccfix._toolchain.releases import RELEASES, dotted, releases_with
+
+    match = re.search(r"(?:compute|sm)_(\d+[af]?)\b(?![.+])", line)
+    releases = releases_with(match[1]) if match else []
+    if not match or not releases:
+        return ""
+    if releases[-1] == max(RELEASES):
+        span = f"{dotted(releases[0])} or later" if releases[0] != min(RELEASES) else "any release"
+    else:
+        span = f"{dotted(releases[-1])} or earlier"
+    return f"Code for sm_{match[1]} needs CUDA {span}" + (
+        f"; this is {dotted(versions.cuda)}." if versions.cuda else "."
+    )

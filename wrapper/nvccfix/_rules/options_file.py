@@ -1,0 +1,105 @@
+r"""Makes nvcc read an options file the way its author meant.
+
+**Symptom.** `Don't know what to do with '@flags.rsp'`, an error about a file name that starts with odd bytes, or a
+string define that arrives without its quotes.
+
+**Cause.** nvcc does not know `@file`. It reads bytes, so a byte order mark or PowerShell's UTF-16 looks like a file
+name. Its quoting is not the shell's, so the `-DNAME="\"text\""` that CMake writes under
+`CMAKE_NINJA_FORCE_RESPONSE_FILE` loses both pairs of quotes.
+
+    nvcc @flags.rsp -c k.cu
+    nvcc --options-file flags.rsp -c k.cu
+
+A file that nvcc would misread is copied to `.nvccfix/` in a form that it reads. String defines move to the command
+line.
+
+**Holds back** for `-Xcompiler @file`, which the host compiler reads, and for a source file really named `@...`.
+"""
+
+from __future__ import annotations
+
+from nvccfix._command.model import INPUT, Argument, Command, FileReference
+from nvccfix._command.quoting import escape, unquote_shell
+from nvccfix._rules import RUN_IT, Context, Finding, Signature, single_input_signature
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+SIGNATURES = (
+    single_input_signature("nvcc took an @file for an input file.", f"{RUN_IT}, or write `--options-file FILE`."),
+    Signature(
+        "nvcc fatal   : Don't know what to do with '@objects.rsp'",
+        "know what to do with",
+        r"know what to do with .(\S*/)?(@|\ufeff|ï»¿|ÿþ|\ufffd)",
+        meaning="nvcc was given an @file, or an options file saved with a byte order mark or as UTF-16.",
+        advice=f"{RUN_IT}, or pass the file as `--options-file FILE` and save it as plain UTF-8.",
+    ),
+    Signature(
+        "nvcc fatal   : Could not open options file 'includes_CUDA.rsp'",
+        " options file",
+        r"(could not open|too many) options file",
+        meaning="An options file is missing or includes itself. Its name is relative to the working folder.",
+        advice="Run the command from the folder that the build uses, or configure the build again.",
+        repairable=False,
+    ),
+)
+
+
+def repair(command: Command, context: Context) -> Iterator[Finding]:
+    files = command.files()
+    for reference in files:
+        if reference.is_unread:
+            yield Finding(f"could not read {reference.value}, so what it holds is unchecked")
+        elif reference.is_encoded:
+            yield Finding(
+                f"nvcc cannot read {reference.value}, which is UTF-16 or has a byte order mark", {reference: []}
+            )
+        elif reference.is_at_file:
+            yield Finding(f"nvcc does not read {reference.value}", {reference: _respelled(reference, command)})
+    if files:
+        for argument in command.arguments:
+            if argument.tokens and '\\"' in argument.tokens[-1] and (meant := _with_quotes(argument, command.windows)):
+                yield Finding(f"an options file would lose the quotes in {argument}", {argument: [meant]})
+    for argument in command.find(INPUT):
+        if not argument.value.startswith("@") or context.toolchain.exists(argument.value):
+            continue
+        if context.toolchain.is_local:
+            yield Finding(f"{argument.value} names a file that does not exist", announce=True)
+        else:
+            reference = FileReference(argument.value[1:], ("--options-file", argument.value[1:]))
+            reference.is_unread = True
+            yield Finding(f"nvcc does not read {argument.value}", {argument: [reference]})
+
+
+def _respelled(reference: FileReference, command: Command) -> list[Argument]:
+    """nvcc's own option if it reads the file as gcc or cl would. Without a reference, the file is written anew."""
+    from nvccfix._command.render import is_read_as_written
+
+    path = reference.value[1:]
+    contents = reference.origin.arguments if reference.origin else []
+    if (
+        contents[0] is reference
+        and "," not in path
+        and all(is_read_as_written(a, command.windows) for a in contents[1:])
+    ):
+        return [FileReference(path, ("--options-file", path))]
+    return []
+
+
+def _with_quotes(argument: Argument, windows: bool) -> Argument | None:
+    """The argument as it would be on a command line, if the file spoils it."""
+    token = argument.tokens[-1]
+    if windows:
+        from nvccfix._command.options_file import nvcc_exe_accepts
+        from nvccfix._command.windows_line import split_line
+
+        if argument.option == "-D" and nvcc_exe_accepts(token):
+            return None
+        word = "".join(split_line(token))
+    elif argument.option == "-D" and '"' not in argument.value:
+        word = unquote_shell(token)
+    else:
+        return None
+    value = word[len(argument.before_value) :]
+    return argument.with_value(escape(value) if value.count('"') % 2 else value)

@@ -1,0 +1,82 @@
+"""nvccfix's own settings. Options beat the environment."""
+
+from __future__ import annotations
+
+from nvccfix._command.model import macro_name
+from nvccfix._rules import RULES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+VARIABLES = {
+    "--define": "NVCCFIX_DEFINES",
+    "--ccbin": "NVCCFIX_CCBIN",
+    "--disable": "NVCCFIX_DISABLE",
+    "--allow-unsupported": "NVCCFIX_ALLOW_UNSUPPORTED",
+    "--nvcc": "NVCCFIX_NVCC",
+    "--log": "NVCCFIX_LOG",
+    "--verbose": "NVCCFIX_VERBOSE",
+}
+SWITCHES = ("--allow-unsupported", "--verbose")
+REPEATABLE = ("--define", "--disable")
+
+# CMake's words for true and false, since the module hands its variables on as they are.
+_TRUE = ("1", "on", "yes", "true", "y")
+_FALSE = ("", "0", "off", "no", "false", "n")
+
+
+class UsageError(Exception):
+    """A mistake in nvccfix's own options or variables."""
+
+
+class Settings:
+    """Built from variables, which is also how settings are stored and handed to a child."""
+
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        self.variables = {name: variables[name] for name in VARIABLES.values() if variables.get(name)}
+        self.defines = [_checked_define(define) for define in _split(self._get("--define"))]
+        self.ccbin = self._get("--ccbin")
+        self.nvcc = self._get("--nvcc")
+        self.log = self._get("--log")
+        self.allow_unsupported = self._is_on("--allow-unsupported")
+        self.verbose = self._is_on("--verbose")
+        names = self._get("--disable").replace(",", " ").replace(";", " ").split()
+        for name in names:
+            if name != "all" and name not in RULES:
+                raise UsageError(f"there is no rule {name}{did_you_mean(name, ['all', *RULES])}")
+        self.disabled = frozenset(RULES if "all" in names else names)
+
+    def _get(self, option: str) -> str:
+        return self.variables.get(VARIABLES[option], "")
+
+    def _is_on(self, option: str) -> bool:
+        value = self._get(option).strip().lower()
+        if value not in _TRUE + _FALSE:
+            raise UsageError(f"{VARIABLES[option]} is {self._get(option)!r}; use 1 or 0")
+        return value in _TRUE
+
+
+def join_list(items: Iterable[str]) -> str:
+    """A `;` list, in which `\\;` is a semicolon, as in CMake. The blank keeps a final backslash from escaping one."""
+    return ";".join(item.replace(";", "\\;") + " " * item.endswith("\\") for item in items)
+
+
+def _split(text: str) -> list[str]:
+    items = (item.replace("\0", ";").strip() for item in text.replace("\\;", "\0").split(";"))
+    return [item for item in items if item]
+
+
+def _checked_define(define: str) -> str:
+    define = define.removeprefix("-D")
+    if not macro_name(define).isidentifier():
+        raise UsageError(f"{define!r} is not a define; write NAME or NAME=VALUE")
+    return define
+
+
+def did_you_mean(word: str, names: Iterable[str]) -> str:
+    """The end of an error message."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(word, list(names), n=1, cutoff=0.3)
+    return f"; did you mean {nearest[0]}?" if nearest else ""
