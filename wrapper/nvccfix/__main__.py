@@ -1,0 +1,69 @@
+"""The programs `nvccfix` and `nvccfix-nvcc`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from nvccfix._launch.compiler import STAND_IN, MissingCompiler
+from nvccfix._launch.execute import end_as_interrupted, say
+from nvccfix._launch.launcher import launch
+from nvccfix._launch.options import COMMANDS, Options, parse_options
+from nvccfix._launch.stored import read_stored
+from nvccfix._settings import UsageError
+from nvccfix._toolchain.programs import EXE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import NoReturn
+
+
+def main() -> NoReturn:
+    _finish(lambda: _dispatch(sys.argv[1:], {}))
+
+
+def stand_in() -> NoReturn:
+    _finish(lambda: launch([STAND_IN, *sys.argv[1:]], Options({})))
+
+
+def generated(name: str, folder: str) -> NoReturn:
+    """Generated programs that build folders point at call this, so its name and parameters must last."""
+    words = sys.argv[1:]
+    if name == "nvcc":
+        _finish(lambda: launch([os.path.join(folder, name + EXE), *words], Options({})))
+    _finish(lambda: _dispatch(words, read_stored(folder)))
+
+
+def _dispatch(words: list[str], stored: Mapping[str, str]) -> int:
+    if not words or words[0] in COMMANDS:
+        from nvccfix._cli.commands import run_command
+
+        return run_command(words)
+    if words[0] == "--cmake":
+        from nvccfix._cmake_queries import answer
+
+        return answer(words[1:])
+    options, rest = parse_options(words, stored)
+    if options.dry_run:
+        from nvccfix._cli.commands import run_preview
+
+        return run_preview(options, rest)
+    return launch(rest, options)
+
+
+def _finish(work: Callable[[], int]) -> NoReturn:
+    try:
+        sys.exit(work())
+    except UsageError as error:
+        say(str(error))
+        sys.exit(2)
+    except MissingCompiler as error:
+        say(str(error))
+        sys.exit(127)
+    except KeyboardInterrupt:
+        end_as_interrupted()
+
+
+if __name__ == "__main__":
+    main()
