@@ -6,6 +6,7 @@ import sys
 import click
 
 from nvccfix._limits import describe_size
+from nvccfix._text import NotText, decode_text
 
 
 class Refusal(click.ClickException):
@@ -19,7 +20,9 @@ class Refusal(click.ClickException):
 
 def read_bytes(path: str, limit: int, kind: str) -> bytes:
     """The content of `path`, or of stdin for `-`. `kind` names the input in a refusal, such as "a log"."""
-    too_large = Refusal(f"{'stdin' if path == '-' else path} is larger than {describe_size(limit)}, the limit for {kind}")
+    too_large = Refusal(
+        f"{'stdin' if path == '-' else path} is larger than {describe_size(limit)}, the limit for {kind}"
+    )
     try:
         if path == "-":
             content = sys.stdin.buffer.read(limit + 1)
@@ -33,3 +36,10 @@ def read_bytes(path: str, limit: int, kind: str) -> bytes:
     if len(content) > limit:
         raise too_large
     return content
+
+
+def read_text(path: str, limit: int, kind: str) -> str:
+    try:
+        return decode_text(read_bytes(path, limit, kind))
+    except NotText as error:
+        raise Refusal(f"cannot read {'stdin' if path == '-' else path}: {error}") from error

@@ -1,0 +1,151 @@
+"""The command line, as click sees it."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from io import TextIOWrapper
+from pathlib import Path
+from typing import Any
+
+import click
+
+from nvccfix import __version__
+from nvccfix._launch.options import Options
+from nvccfix._settings import REPEATABLE, SWITCHES, VARIABLES, Settings
+
+_USAGE = """Repairs nvcc's command line, so that a broken CUDA build works or says why it cannot.
+
+\b
+  nvccfix run -- pip install .                      repair a whole build
+  cmake -DCMAKE_CUDA_COMPILER_LAUNCHER=nvccfix ...  repair each compile
+  nvccfix [OPTIONS] [ccache|sccache] NVCC ARGS...   repair one command
+  nvccfix --dry-run [OPTIONS] [NVCC] ARGS...        preview the repairs
+"""
+
+# Each option's value, and its help.
+_SETTINGS = {
+    "--define": ("NAME[=VALUE]", "Add this define unless a -D or -U names it. Repeatable."),
+    "--ccbin": ("PATH", "Use this host compiler."),
+    "--disable": ("RULE[,RULE]", "Switch these rules off, or `all`."),
+    "--allow-unsupported": (None, "With no supported host compiler, lift the version gates."),
+    "--nvcc": ("PATH", "The real nvcc, for nvccfix-nvcc, run and doctor."),
+    "--log": ("FILE", "Append one JSON line for each call."),
+    "--verbose": (None, "Announce silent repairs too."),
+}
+
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def _with_settings(command: Callable[..., int]) -> Callable[..., int]:
+    """Declares the settings' options, and hands them to `command` as `settings`."""
+
+    @wraps(command)
+    def collect(**arguments: Any) -> int:
+        values = {name: arguments.pop(name[2:].replace("-", "_")) for name in _SETTINGS}
+        given = {name: list(value) if name in REPEATABLE else [str(value)] for name, value in values.items() if value}
+        return command(settings=Options(given).settings(), **arguments)
+
+    declared: Callable[..., int] = collect
+    for name, (metavar, text) in reversed(_SETTINGS.items()):
+        kind: dict[str, Any] = {"is_flag": True} if name in SWITCHES else {"multiple": name in REPEATABLE}
+        declared = click.option(name, metavar=metavar, help=f"{text} [{VARIABLES[name]}]", **kind)(declared)
+    return declared
+
+
+def cmake_dir() -> Path:
+    """Inside the package in a wheel; at the top in a checkout."""
+    package = Path(__file__).parent.parent
+    in_wheel = package / "_cmake"
+    return in_wheel if (in_wheel / "NvccFix.cmake").exists() else package.parent.parent / "cmake"
+
+
+@click.group(help=_USAGE, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--dry-run", is_flag=True, expose_value=False, help="Print the plan and build nothing. Alone, says more.")
+@_with_settings
+@click.option("--cmake-dir", "wants_cmake_dir", is_flag=True, help="Print the folder that holds NvccFix.cmake.")
+@click.version_option(__version__, prog_name="nvccfix", message="%(prog)s %(version)s")
+def group(settings: Settings, wants_cmake_dir: bool) -> int:
+    context = click.get_current_context()
+    if not context.invoked_subcommand:
+        click.echo(cmake_dir().as_posix() if wants_cmake_dir else context.get_help())
+    return 0
+
+
+@group.command(context_settings={"allow_interspersed_args": False})
+@_with_settings
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+def run(settings: Settings, command: tuple[str, ...]) -> int:
+    """Run a whole build with every call of nvcc repaired.
+
+    For example: nvccfix run -- pip install .
+    """
+    from nvccfix._cli.run import run_build
+
+    return run_build(list(command), settings, cmake_dir() / "NvccFix.cmake")
+
+
+@group.command()
+@_json_option
+@click.argument("log", default="-")
+def explain(as_json: bool, log: str) -> int:
+    """Say why a build failed, from its LOG or from stdin. Exits 1 if nothing is recognised."""
+    from nvccfix._cli.explain import explain_log
+
+    return explain_log(log, as_json)
+
+
+@group.command()
+@_json_option
+@_with_settings
+def doctor(as_json: bool, settings: Settings) -> int:
+    """Say whether this machine can compile CUDA. Exits 1 if it cannot."""
+    from nvccfix._cli.doctor import examine_machine
+
+    return examine_machine(settings, as_json)
+
+
+@group.command()
+@click.option("--fix", is_flag=True, help="Rewrite the faulty paths in place.")
+@_json_option
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+def check(fix: bool, as_json: bool, paths: tuple[str, ...]) -> int:
+    """Find backslash paths in CMake sources. Exits 1 while faults remain."""
+    from nvccfix._cli.check import check_paths
+
+    return check_paths(paths, fix, as_json)
+
+
+@group.command()
+@click.argument("name", required=False)
+def rules(name: str | None) -> int:
+    """List the rules, or explain the one with this NAME."""
+    from nvccfix._cli.rules import show_rules
+
+    return show_rules(name)
+
+
+def run_command(words: Sequence[str]) -> int:
+    return _guarded(lambda: int(group.main(words, "nvccfix", standalone_mode=False, windows_expand_args=False)))
+
+
+def run_preview(options: Options, words: list[str]) -> int:
+    from nvccfix._cli.preview import preview
+
+    return _guarded(lambda: preview(options, words))
+
+
+def _guarded(work: Callable[[], int]) -> int:
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A path outside the code page must not be a crash. On Linux, bytes that are not UTF-8 go out as they came.
+        is_utf8 = sys.stdout.encoding.lower() == "utf-8" and sys.platform != "win32"
+        sys.stdout.reconfigure(errors="surrogateescape" if is_utf8 else "backslashreplace")
+    try:
+        return work()
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except BrokenPipeError:
+        sys.stdout = None  # or Python fails again when it flushes at exit
+        return 1

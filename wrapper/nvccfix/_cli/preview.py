@@ -1,0 +1,161 @@
+"""`nvccfix --dry-run`: makes the plan that a run would execute, and shows it."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from nvccfix import _limits as limits
+from nvccfix._cli.inputs import Refusal, read_text
+from nvccfix._cli.pasted import Pasted, find_commands, looks_like_windows
+from nvccfix._cli.plan_text import describe_plan
+from nvccfix._command.options import INPUT_ENDINGS
+from nvccfix._command.quoting import QuotingError, split_shell
+from nvccfix._command.windows_line import split_line
+from nvccfix._launch.compiler import MissingCompiler, position_of_nvcc, resolve
+from nvccfix._launch.options import Options
+from nvccfix._plan import Call, Plan, make_plan
+from nvccfix._rules import Context
+from nvccfix._settings import UsageError, did_you_mean
+from nvccfix._toolchain import ForeignToolchain, LocalToolchain
+from nvccfix._toolchain.programs import WINDOWS
+
+_HELP = r"""A preview shows what nvccfix would change, and builds nothing. It needs no CUDA install.
+
+  nvccfix --dry-run nvcc '-Isdk\include' -c k.cu        one command; "nvcc" may be left out
+  nvccfix --dry-run -                                   paste a command: sh, cmd.exe or a CMake ;-list
+  nvccfix --dry-run --compile-commands FILE             every nvcc entry of compile_commands.json
+
+  --json                      print the plan as JSON, one object a line
+  --platform windows|linux    read the command for that platform (default: told from the command)
+
+The options of `nvccfix --help` apply too."""
+
+_PLATFORMS = {"": None, "windows": True, "linux": False}
+
+
+def preview(options: Options, words: list[str]) -> int:
+    if options.platform not in _PLATFORMS:
+        raise UsageError(f"there is no platform {options.platform}{did_you_mean(options.platform, _PLATFORMS)}")
+    options.settings()  # a mistyped rule is an error even with nothing to preview
+    windows = _PLATFORMS[options.platform]
+    if options.compile_commands:
+        if words:
+            raise UsageError(f"--compile-commands takes the place of a command, so {words[0]} is one too many")
+        _preview_database(options, windows)
+    elif words == ["-"]:
+        for number, pasted in enumerate(_read_pasted(windows)):
+            click.echo("\n" * (number and not options.json) + _show(pasted, options))
+    elif words and words not in (["--help"], ["-h"]):
+        click.echo(_show(_from_words(words, windows), options))
+    else:
+        click.echo(_HELP)
+    return 0
+
+
+def _from_words(words: list[str], windows: bool | None) -> Pasted:
+    first = words[0]
+    is_argument = first.startswith(("-", "@")) or first.lower().endswith(INPUT_ENDINGS)
+    if is_argument or (first.startswith("/") and first.count("/") == 1 and "nvcc" not in first):
+        words = ["nvcc", *words]
+    guess = looks_like_windows(words) if windows is None else windows
+    pasted = Pasted(words, WINDOWS if guess is None else guess)
+    if sys.platform == "win32":
+        from nvccfix._launch.windows import intended_words
+
+        pasted.intended_words = intended_words(words[(position_of_nvcc(words, False) or 0) + 1 :])
+    return pasted
+
+
+def _read_pasted(windows: bool | None) -> list[Pasted]:
+    if sys.stdin.isatty():
+        click.echo(f"Paste the command, then press Enter and {'Ctrl-Z, Enter' if WINDOWS else 'Ctrl-D'}.", err=True)
+    text = read_text("-", limits.PASTED_COMMAND_BYTES, "a pasted command").strip()
+    try:
+        commands = list(find_commands(f"nvcc {text}" if text.startswith("-") else text, windows, WINDOWS))
+    except QuotingError as error:
+        raise Refusal(f"cannot read the pasted command: {error}") from error
+    if not commands:
+        raise Refusal("found no nvcc command on stdin")
+    return commands
+
+
+def _preview_database(options: Options, windows: bool | None) -> None:
+    path = options.compile_commands
+    path = os.path.join(path, "compile_commands.json") if os.path.isdir(path) else path
+    try:
+        entries = json.loads(read_text(path, limits.COMPILE_COMMANDS_BYTES, "a compilation database"))
+        if not isinstance(entries, list):
+            raise ValueError("it is not a list")
+        commands = [command for entry in entries if (command := _from_entry(entry, windows, os.path.dirname(path)))]
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f"{path} is not a compilation database: {error}") from error
+    healthy = 0
+    for file, pasted in commands:
+        if options.json:
+            click.echo(_show(pasted, options))
+        elif (plan := _plan(pasted, options)).findings or plan.warning:
+            click.echo(f"{click.style(file, bold=True)}\n{_show(pasted, options)}\n")
+        else:
+            healthy += 1
+    if not options.json:
+        click.echo(f"{len(commands)} nvcc command{'s' * (len(commands) != 1)}, {healthy} with nothing to repair.")
+
+
+def _from_entry(entry: Any, windows: bool | None, base: str) -> tuple[str, Pasted] | None:
+    match entry:
+        case {"arguments": [*words]} if all(isinstance(word, str) for word in words):
+            pass
+        case {"command": str(line)}:
+            if "nvcc" not in line.lower():
+                return None
+            guess = looks_like_windows(split_line(line)) if windows is None else windows
+            words = split_line(line) if (WINDOWS if guess is None else guess) else split_shell(line)
+        case _:
+            raise ValueError(f"this entry has no command: {str(entry)[:80]}")
+    if position_of_nvcc(words, only_by_name=True) is None:
+        return None
+    pasted = _from_words(words, windows)
+    pasted.folder = os.path.join(base, str(entry.get("directory", "")))
+    return str(entry.get("file", "")), pasted
+
+
+@contextmanager
+def _working_in(folder: str) -> Iterator[None]:
+    """Relative paths in a command mean what they would in its own folder, if that is on this machine."""
+    start = os.getcwd()
+    if os.path.isdir(folder):
+        os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(start)
+
+
+def _plan(pasted: Pasted, options: Options, use_files: bool = True) -> Plan:
+    words = pasted.words
+    position = position_of_nvcc(words, only_by_name=False)
+    if position is None:
+        return Plan(Call([], words[0], words[1:], pasted.windows, {}))
+    is_local = pasted.windows == WINDOWS
+    with _working_in(pasted.folder):
+        try:
+            nvcc, settings = resolve(words[position], options)
+        except MissingCompiler:
+            nvcc, settings = words[position], options.settings()
+        environment = {**(os.environ if is_local else {}), **pasted.environment}
+        call = Call(words[:position], nvcc, words[position + 1 :], pasted.windows, environment, pasted.intended_words)
+        return make_plan(call, Context(settings, LocalToolchain() if is_local else ForeignToolchain()), use_files)
+
+
+def _show(pasted: Pasted, options: Options) -> str:
+    plan = _plan(pasted, options)
+    if options.json:
+        if plan.warning:
+            click.echo(f"nvccfix: warning: {plan.warning}", err=True)
+        return json.dumps(plan.to_json())
+    return describe_plan(plan, _plan(pasted, options, use_files=False) if plan.files else plan)

@@ -1,0 +1,174 @@
+"""`nvccfix run`: puts a stand-in wherever a build may look for nvcc, runs the build, and sums up."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from ast import literal_eval
+from collections import Counter
+from pathlib import Path
+
+from nvccfix._cli.inputs import Refusal
+from nvccfix._command.model import expand_variable
+from nvccfix._command.quoting import quote_shell
+from nvccfix._files import write_atomically
+from nvccfix._generated import Generated
+from nvccfix._launch.compiler import MissingCompiler, find_real_nvcc, is_nvcc
+from nvccfix._launch.execute import end_by_signal, execute, restore_locale, say
+from nvccfix._launch.stored import RUN_VARIABLE
+from nvccfix._plan import plan_host_compiler
+from nvccfix._settings import VARIABLES, Settings
+from nvccfix._toolchain.programs import WINDOWS, program_name, which
+
+# Each names a compiler, perhaps with a launcher or flags around it.
+_COMPILER_VARIABLES = ("CUDACXX", "CUDA_NVCC_EXECUTABLE", "NVCC")
+_CMAKE_MODES = ("--build", "--install", "--open", "--workflow", "--find-package", "--version", "--help", "-E", "-P")
+
+
+def run_build(command: list[str], settings: Settings, cmake_module: Path) -> int:
+    settings = _with_absolute_paths(settings)
+    try:
+        generated = Generated(sorted(settings.variables.items()), settings.nvcc, settings, os.curdir)
+        initial_cache = _write_cmake_hook(generated, cmake_module)
+    except OSError as error:
+        raise Refusal(f"cannot write the stand-in for nvcc: {error}") from error
+    changes = {**settings.variables, **_toolset_environment(settings)}
+    changes |= _pointing_at(generated, changes.get("PATH", os.environ.get("PATH", os.defpath)), initial_cache)
+    program = which(command[0], changes["PATH"])
+    if not program:
+        raise MissingCompiler(f"cannot find the build command {command[0]}")
+    if program_name(program) == "cmake" and command[1:] and not any(word in _CMAKE_MODES for word in command):
+        command = [command[0], "-C", initial_cache, *command[1:]]
+    with tempfile.TemporaryDirectory(prefix="nvccfix-", ignore_cleanup_errors=True) as folder:
+        journal = Path(folder, "journal")
+        journal.touch()
+        status = _run(program, command, {**changes, RUN_VARIABLE: str(journal)})
+        for line in _summary(journal.read_text("ascii", "replace").splitlines(), settings.nvcc, failed=status != 0):
+            say(line)
+    if status < 0 and not WINDOWS:
+        end_by_signal(-status)
+    return status
+
+
+def _with_absolute_paths(settings: Settings) -> Settings:
+    """The build will work in other folders."""
+    from_cmake = os.environ.get("CUDACXX", "")
+    if not settings.nvcc and is_nvcc(from_cmake) and which(from_cmake):
+        settings = Settings({**settings.variables, VARIABLES["--nvcc"]: from_cmake})
+    variables = {**settings.variables, VARIABLES["--nvcc"]: find_real_nvcc(settings)}
+    if settings.log:
+        variables[VARIABLES["--log"]] = os.path.abspath(settings.log)
+    if os.path.dirname(settings.ccbin):
+        variables[VARIABLES["--ccbin"]] = os.path.abspath(settings.ccbin)
+    return Settings(variables)
+
+
+def _toolset_environment(settings: Settings) -> dict[str, str]:
+    """On Windows, that of the toolset which nvcc will use, so that the C++ half of the project agrees."""
+    if not WINDOWS:
+        return {}
+    plan = plan_host_compiler(settings.nvcc, "", settings)
+    for finding in plan.findings:
+        say(f"{finding.rule}: {finding.message}")
+    changes = {name: expand_variable(name, value, os.environ.get(name)) for name, value in plan.environment.items()}
+    if "INCLUDE" in changes or "INCLUDE" in os.environ:
+        changes["DISTUTILS_USE_SDK"] = "1"  # or setuptools looks for a Visual Studio of its own
+        changes["PreferredToolArchitecture"] = "x64"  # for MSBuild
+    return changes
+
+
+def _pointing_at(generated: Generated, path: str, initial_cache: str) -> dict[str, str]:
+    changes = {"PATH": generated.bin + os.pathsep + path}
+    for name in _COMPILER_VARIABLES:
+        changes[name] = _with_stand_in(name, generated.stand_in)
+    if generated.is_toolkit:  # PyTorch without ninja looks nowhere else
+        changes["CUDA_HOME"] = changes["CUDA_PATH"] = generated.root
+    if "PYTORCH_NVCC" in os.environ or not generated.is_toolkit:  # it would turn off PyTorch's own use of ccache
+        changes["PYTORCH_NVCC"] = _with_stand_in("PYTORCH_NVCC", generated.stand_in)
+    # Some setup.py files split CMAKE_ARGS at blanks and know no quotes.
+    if quote_shell(initial_cache) == initial_cache:
+        changes["CMAKE_ARGS"] = f"-C{initial_cache} {os.environ.get('CMAKE_ARGS', '')}".strip()
+    return changes
+
+
+def _with_stand_in(name: str, stand_in: str) -> str:
+    """Keeps the launcher or flags that the user gave along with nvcc."""
+    value = os.environ.get(name, "")
+    # Most tools paste the value into a command. Where the path would need quotes, PATH finds the stand-in.
+    needs_quotes = " " in stand_in if WINDOWS else quote_shell(stand_in) != stand_in
+    word = "nvcc" if needs_quotes and name != "CUDA_NVCC_EXECUTABLE" else stand_in
+    if not value or (is_nvcc(value) and which(value)):
+        return word
+    return " ".join(word if is_nvcc(each) else each for each in value.split(" "))
+
+
+def _write_cmake_hook(generated: Generated, module: Path) -> str:
+    """A file for `cmake -C`. Unlike -D it leaves a CMAKE_PROJECT_INCLUDE_BEFORE of the user's own in place."""
+    root = Path(generated.root)
+    hook, initial_cache = root / "hook.cmake", root / "initial-cache.cmake"
+    write_atomically(
+        str(hook),
+        os.fsencode(
+            f"set(NVCCFIX_EXECUTABLE {_bracketed(Path(generated.launcher))})\ninclude({_bracketed(module)} OPTIONAL)\n"
+        ),
+    )
+    write_atomically(
+        str(initial_cache), os.fsencode(f'set(CMAKE_PROJECT_INCLUDE_BEFORE {_bracketed(hook)} CACHE FILEPATH "")\n')
+    )
+    return initial_cache.as_posix()
+
+
+def _bracketed(path: Path) -> str:
+    """A CMake argument in which no character is special."""
+    text, equals = path.as_posix(), "="
+    while f"]{equals}" in text:
+        equals += "="
+    return f"[{equals}[{text}]{equals}]"
+
+
+def _run(program: str, command: list[str], changes: dict[str, str]) -> int:
+    """The exit status, or on Linux minus the signal."""
+    if sys.platform == "win32":
+        return execute(program, command, changes)
+    restore_locale()
+    try:
+        build = subprocess.Popen(command, executable=program, env={**os.environ, **changes}, close_fds=False)
+    except OSError as error:
+        say(f"cannot run {program}: {error.strerror}")
+        return 126
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, lambda received, frame: _pass_on(received, build))
+    return build.wait()
+
+
+def _pass_on(number: int, build: "subprocess.Popen[bytes]") -> None:
+    """A terminal sends Ctrl-C to the build itself, and a second one would cut its clean-up short."""
+    if sys.platform != "win32" and number in (signal.SIGINT, signal.SIGQUIT):
+        try:
+            with open("/dev/tty", "rb") as terminal:
+                if os.tcgetpgrp(terminal.fileno()) == os.getpgrp():
+                    return
+        except OSError:
+            pass
+    os.kill(build.pid, number)
+
+
+def _summary(journal: list[str], nvcc: str, failed: bool) -> list[str]:
+    """pip hides a build's output, and with it every announcement."""
+    calls = [literal_eval(line) for line in journal if line.startswith("[") and line.endswith("]")]
+    repairs = Counter(rule for call in calls for rule in {rule for rule, _, fixed, _ in call if fixed})
+    announced = Counter((rule, message, fixed) for call in calls for rule, message, fixed, loud in call if loud)
+    repaired = sum(any(fixed for _, _, fixed, _ in call) for call in calls)
+    lines = [f"{_count(len(calls), 'call')} of {nvcc}, {repaired or 'none'} repaired"]
+    if not calls:
+        lines = ["no call of nvcc came through nvccfix; if the build folder is older than this run, configure it again"]
+    for rule in dict.fromkeys([*repairs, *(rule for rule, _, _ in announced)]):
+        lines += [f"  {rule}: {_count(repairs[rule], 'call')}"] * bool(repairs[rule])
+        for (_, message, fixed), count in [item for item in announced.items() if item[0][0] == rule]:
+            lines.append(f"    {message}" if fixed else f"  {rule}, not repaired in {_count(count, 'call')}: {message}")
+    return lines + ["the build failed; to learn why, add `2>&1 | nvccfix explain` (and -v for pip)"] * failed
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
