@@ -22,7 +22,8 @@ _MARK = "nvccfix environment "
 
 # Paths arrive in variables, so cmd.exe never parses them. Python prints the environment because `set` would
 # print it in the console's code page.
-_DUMP = f"""@"%NVCCFIX_PYTHON%" -IS -c "import os; print('{_MARK}' + ascii(dict(os.environ)))" \n"""
+_CODE = f"import os; print('{_MARK}' + ascii(dict(os.environ)))"
+_DUMP = f'@"%NVCCFIX_PYTHON%" -IS -c "{_CODE}"\n'
 _SCRIPT = _DUMP + '@call "%NVCCFIX_VCVARSALL%" {arguments}\n@if errorlevel 1 exit /b 1\n' + _DUMP
 
 

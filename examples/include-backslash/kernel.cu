@@ -1,0 +1,3 @@
+#include "factor.h"
+
+__global__ void scale(float *values) { values[threadIdx.x] *= FACTOR; }

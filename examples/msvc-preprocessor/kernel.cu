@@ -1,0 +1,3 @@
+#include <cuda/std/version>
+
+__global__ void scale(float *values) { values[threadIdx.x] *= 2; }

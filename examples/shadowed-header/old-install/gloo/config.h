@@ -1,0 +1,1 @@
+#define GLOO_USE_CUDA 0

@@ -1,0 +1,58 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import Project, need
+from tools import toolbox
+
+settings.register_profile("quick", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clean_environment(tmp_path_factory):
+    """Nothing from the developer's shell steers a test, and no test writes to their home."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("NVCC", "CUDA", "CMAKE_", "CCACHE_", "SCCACHE_")) or name in (
+                "LIBRARY_PATH",
+                "CC",
+                "CXX",
+            ):
+                patch.delenv(name)
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+        yield
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Project(tmp_path)
+
+
+@pytest.fixture(params=["13.0", "12.9"])
+def each_nvcc(request):
+    if request.param == "13.0":
+        return shutil.which("nvcc")
+    return need(toolbox.CONDA_TOOLKIT / "bin/nvcc", "micromamba, which fetches CUDA 12.9")
+
+
+@pytest.fixture(params=["system", "newest"])
+def each_cmake(request):
+    if request.param == "system":
+        return shutil.which("cmake")
+    return need(toolbox.cmake_release(request.param), "`python -m tools.test`, which fetches CMake")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker owns the Wine prefix."""
+    for item in items:
+        if "wine" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("wine"))

@@ -1,0 +1,1 @@
+"""Programs for working on nvccfix. Run one from the top of the checkout: `python -m tools.demo`."""

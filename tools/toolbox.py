@@ -1,0 +1,94 @@
+"""Fetches what the demo and the tests need into `.venv` and `.cache`. It uses only the standard library."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = ROOT / ".cache"
+VENV = ROOT / ".venv"
+SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
+
+WHEEL_TOOLKIT = CACHE / "cuda-wheel/nvidia/cu13"
+COMPLETED_TOOLKIT = CACHE / "cuda-13.0"
+CONDA_TOOLKIT = CACHE / "cuda-12.9"
+CONDA_TOOLS = CACHE / "tools"
+CMAKE_RELEASES = {"oldest": "cmake==3.20.5", "newest": "cmake>=4,<5"}
+
+
+def run(*words: str | Path) -> None:
+    if subprocess.run(words, check=False).returncode:
+        sys.exit(f"failed: {' '.join(map(str, words))}")
+
+
+def once(folder: Path, recipe: str, make: Callable[[], object]) -> None:
+    """Makes `folder` unless the same recipe has made it completely before."""
+    mark = folder / ".recipe"
+    if not mark.exists() or mark.read_text() != recipe:
+        print(f"Setting up {folder.relative_to(ROOT)}", flush=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        make()
+        mark.write_text(recipe)
+
+
+def pip(*words: str | Path) -> None:
+    run(SCRIPTS / "python", "-m", "pip", "--quiet", "--disable-pip-version-check", *words)
+
+
+def enter_venv(module: str, extras: str = "") -> None:
+    """Runs `module` again inside `.venv`, unless this is that run."""
+    if Path(sys.prefix).resolve() == VENV.resolve():
+        os.environ["PATH"] = f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"
+        return
+    if sys.version_info < (3, 10):  # noqa: UP036
+        sys.exit("nvccfix needs Python 3.10 or later")
+    if not (SCRIPTS / ("pip.exe" if os.name == "nt" else "pip")).exists():
+        run(sys.executable, "-m", "venv", VENV)
+        pip("install", "--upgrade", "pip")  # an old pip's console scripts import `re`
+    pip("install", "--editable", f"{ROOT}{extras}")
+    sys.exit(subprocess.run([SCRIPTS / "python", "-m", module, *sys.argv[1:]], cwd=ROOT, check=False).returncode)
+
+
+def ensure_cmake() -> None:
+    for program in ("cmake", "ninja"):
+        if not shutil.which(program):
+            pip("install", program)
+
+
+def cmake_release(name: str) -> Path:
+    return CACHE / f"cmake-{name}/cmake/data/bin/cmake"
+
+
+def fetch_cmake_release(name: str) -> None:
+    folder = CACHE / f"cmake-{name}"
+    once(folder, CMAKE_RELEASES[name], lambda: pip("install", "--target", folder, CMAKE_RELEASES[name]))
+
+
+def fetch_wheel_toolkit() -> None:
+    folder, requirement = WHEEL_TOOLKIT.parent.parent, "cuda-toolkit[nvcc,cudart,cccl]==13.0.*"
+    once(folder, requirement, lambda: pip("install", "--target", folder, requirement))
+
+
+def use_wheel_toolkit() -> None:
+    """Puts NVIDIA's wheel on PATH, completed so that it links: otherwise every build would fail for that one reason."""
+
+    def complete() -> None:
+        shutil.copytree(WHEEL_TOOLKIT, COMPLETED_TOOLKIT, copy_function=os.link)
+        (COMPLETED_TOOLKIT / "lib64").symlink_to("lib")
+        (COMPLETED_TOOLKIT / "lib/libcudart.so").symlink_to("libcudart.so.13")
+
+    fetch_wheel_toolkit()
+    if os.name != "nt":
+        once(COMPLETED_TOOLKIT, "lib64", complete)
+    os.environ["PATH"] = (
+        f"{(WHEEL_TOOLKIT if os.name == 'nt' else COMPLETED_TOOLKIT) / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    )
+
+
+def conda(folder: Path, *words: str) -> None:
+    create = ("micromamba", "create", "--quiet", "--yes", "--override-channels", "--channel", "conda-forge")
+    once(folder, " ".join(words), lambda: run(*create, "--root-prefix", CACHE / "mamba", "--prefix", folder, *words))
