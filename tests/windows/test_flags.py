@@ -23,10 +23,10 @@ def rescue(machine):
 
 def test_bare_cl_flags(machine, rescue):
     (machine.folder / "inc").mkdir()
-    (machine.folder / "inc/v.h").write_text('static_assert(A == 1 && B == 2, "");\n')
+    (machine.folder / "inc/v.h").write_text('static_assert(ONE == 1 && TWO == 2, "");\n')
     (machine.folder / "k.cu").write_text('#include "v.h"\n')
     flags = ["/bigobj", "/utf-8", "/EHsc", "/Zc:__cplusplus", "/wd4819", "/MD", "-Zi", "-Od"]
-    done = rescue(f"{COMPILE} {' '.join(flags)} /DA=1 /D B=2 /Iinc", "nvcc fatal")
+    done = rescue(f"{COMPILE} {' '.join(flags)} /DONE=1 /D TWO=2 /Iinc", "nvcc fatal")
     assert set(flags) <= set(done.compile["words"])
 
 

@@ -118,7 +118,7 @@ def cl(call, words):
     files = [
         word
         for previous, word in zip(["", *words], words, strict=False)
-        if re.search(r"(?i)\.(c|cc|cpp|cxx|cu|ii|i|obj|o|res|lib)$", word)
+        if re.search(r"(?i)\.(c|cc|cpp|cxx|cu|ii|i|stub|obj|o|res|lib)$", word)
         and (word[0] not in "-/" or word.startswith(call.drive_c))
         and previous not in ("-o", "-FI")
     ]

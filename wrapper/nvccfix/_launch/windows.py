@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -12,23 +13,26 @@ from nvccfix._command.windows_line import split_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Mapping, Sequence
 
 assert sys.platform == "win32"
 
 _EXTENDED_LIMIT_INFORMATION = 9
 _BREAKAWAY_OK = 0x0800
 _KILL_ON_JOB_CLOSE = 0x2000
+_CREATE_SUSPENDED = 4
+_PROCESS_ALL_ACCESS = 0x1FFFFF
+
+_kernel32 = ctypes.WinDLL("kernel32")
+_kernel32.GetCommandLineW.restype = ctypes.c_wchar_p
+_kernel32.CreateJobObjectW.restype = _kernel32.OpenProcess.restype = ctypes.c_void_p
 
 
 def intended_words(words: Sequence[str]) -> list[str] | None:
     """The end of this process's command line as its author meant it, if a trailing backslash garbled `words`."""
     if not any('"' in word for word in words):
         return None
-    import ctypes
-
-    ctypes.windll.kernel32.GetCommandLineW.restype = ctypes.c_wchar_p
-    line = ctypes.windll.kernel32.GetCommandLineW()
+    line = _kernel32.GetCommandLineW()
     mended = mend_trailing_backslashes(line, windows=True)
     if mended == line or split_line(line)[-len(words) :] != list(words):
         return None
@@ -39,30 +43,21 @@ def run_and_wait(program: str, argv: list[str], changes: Mapping[str, str]) -> i
     # Ctrl-C reaches the child through the console. Its exit code then becomes ours.
     for number in (signal.SIGINT, signal.SIGBREAK):
         signal.signal(number, lambda *_: None)
-    release = _bind_children_to_us()
-    status = subprocess.call([program, *argv[1:]], env={**os.environ, **changes} if changes else None, close_fds=False)
-    release()
+    environment = {**os.environ, **changes} if changes else None
+    # Suspended, so that it starts nothing before it is in the job.
+    child = subprocess.Popen([program, *argv[1:]], env=environment, close_fds=False, creationflags=_CREATE_SUSPENDED)
+    job = ctypes.c_void_p(_kernel32.CreateJobObjectW(None, None))
+    handle = ctypes.c_void_p(_kernel32.OpenProcess(_PROCESS_ALL_ACCESS, False, child.pid))
+    _set_limits(job, _BREAKAWAY_OK | _KILL_ON_JOB_CLOSE)  # if this process is killed, so is all that it started
+    _kernel32.AssignProcessToJobObject(job, handle)
+    ctypes.WinDLL("ntdll").NtResumeProcess(handle)
+    status = child.wait()
+    _set_limits(job, _BREAKAWAY_OK)  # servers such as mspdbsrv and sccache must outlive a compile that ends normally
     # sys.exit takes a signed number, and would turn 0xC0000005 into 0xFFFFFFFF.
     return status - (1 << 32) if status >= 1 << 31 else status
 
 
-def _bind_children_to_us() -> Callable[[], object]:
-    """If this process is killed, so is all that it started. The returned function lifts that, since servers such as
-    mspdbsrv and sccache must outlive a compile that ends normally.
-    """
-    import ctypes
-
-    kernel32 = ctypes.WinDLL("kernel32")
-    kernel32.CreateJobObjectW.restype = ctypes.c_void_p
-    job = ctypes.c_void_p(kernel32.CreateJobObjectW(None, None))
-
-    def limit(flags: int) -> object:
-        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION as 32-bit words; LimitFlags follows two 64-bit times.
-        information = (ctypes.c_uint32 * (36 if ctypes.sizeof(job) == 8 else 28))(0, 0, 0, 0, flags)
-        return kernel32.SetInformationJobObject(
-            job, _EXTENDED_LIMIT_INFORMATION, information, ctypes.sizeof(information)
-        )
-
-    limit(_BREAKAWAY_OK | _KILL_ON_JOB_CLOSE)
-    kernel32.AssignProcessToJobObject(job, ctypes.c_void_p(-1))  # -1 is this process
-    return lambda: limit(_BREAKAWAY_OK)
+def _set_limits(job: ctypes.c_void_p, flags: int) -> None:
+    # JOBOBJECT_EXTENDED_LIMIT_INFORMATION as 32-bit words; LimitFlags follows two 64-bit times.
+    information = (ctypes.c_uint32 * (36 if ctypes.sizeof(job) == 8 else 28))(0, 0, 0, 0, flags)
+    _kernel32.SetInformationJobObject(job, _EXTENDED_LIMIT_INFORMATION, information, ctypes.sizeof(information))

@@ -133,10 +133,12 @@ def _werror(argument: Argument, command: Command, context: Context) -> Finding |
 
 def _bare(argument: Argument, command: Command, context: Context) -> Finding | None:
     word = argument.words[0]
-    if " " in word.partition("=")[0] or context.toolchain.toolkit(command.nvcc).refusal(*argument.words) == "":
+    if context.toolchain.toolkit(command.nvcc).refusal(*argument.words) == "":
         return None
     name = word.partition("=")[0]
-    if name not in HOST_VALUE_OPTIONS and (meant := _nearest(name, list(SHORT_NAMES))):
+    if not name.startswith(("-isystem", "-include", *HOST_VALUE_OPTIONS)) and (
+        meant := _nearest(name, list(SHORT_NAMES))
+    ):
         return Finding(f"nvcc has no option {name}; did you mean {meant}?", announce=True)
     if word == "-m32":
         return Finding("nvcc no longer builds 32-bit code, so -m32 cannot work", announce=True)

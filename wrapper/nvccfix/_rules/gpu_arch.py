@@ -52,7 +52,8 @@ def repair(command: Command, context: Context) -> Iterator[Finding]:
     supported = context.toolchain.toolkit(command.nvcc).architectures()
     valid = {f"{kind}_{name}" for name in supported for kind in ("sm", "compute", "lto")} | {"arch", "code", ""}
     separators = str.maketrans('=[]"', ",,,,")
-    if not all(valid.issuperset(argument.value.translate(separators).split(",")) for argument in arguments):
+    values = ",".join(argument.value for argument in arguments)
+    if command.has("-code") or "arch=sm" in values or not valid.issuperset(values.translate(separators).split(",")):
         from nvccfix._rules._architectures import refit
 
         yield from refit(command, context)

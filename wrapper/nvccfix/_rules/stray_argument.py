@@ -82,7 +82,10 @@ def _unfused(argument: Argument, command: Command, context: Context) -> list[Arg
     if pieces[0].option == INPUT:
         return None
     if argument.option == UNKNOWN:
-        is_fused = not head and not (command.has(*FORWARDING) and all(p.option in _KNOWN_TO_HOST for p in pieces))
+        is_forwarded = command.has(*FORWARDING) and all(piece.option in _KNOWN_TO_HOST for piece in pieces)
+        # In `-Wl,-rpath,/opt/my lib` the blank belongs to the flag.
+        inputs = [piece.value for piece in pieces if piece.option == INPUT]
+        is_fused = not head and not is_forwarded and all(word.endswith(INPUT_ENDINGS) for word in inputs)
     elif argument.option == "-I":
         is_fused = not exists(argument.value) and exists(pieces[0].value) and len(pieces) > 1
         is_fused = is_fused and all(piece.option != INPUT for piece in pieces)
