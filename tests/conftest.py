@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -16,6 +17,7 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session", autouse=True)
 def clean_environment(tmp_path_factory):
     """Nothing from the developer's shell steers a test, and no test writes to their home."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell job would have children ignore it
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith(("NVCC", "CUDA", "CMAKE_", "CCACHE_", "SCCACHE_")) or name in (

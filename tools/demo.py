@@ -17,6 +17,7 @@ EXAMPLES = toolbox.ROOT / "examples"
 _EVERYWHERE = ("missing-define", "shadowed-header", "debug-fastlink", "gpu-arch", "stray-argument", "split-comma")
 _ON_LINUX = ("include-backslash", "host-compiler", "gnu-flag", "cxx-standard", "options-file", "wheel-toolkit")
 _ON_WINDOWS = ("msvc-flag", "runtime-checks")
+BUILT_HERE = (*_EVERYWHERE, *(_ON_WINDOWS if os.name == "nt" else _ON_LINUX))
 
 
 def build(example: Path, *options: str) -> tuple[bool, str]:
@@ -60,7 +61,7 @@ def main() -> int:
         toolbox.fetch_wheel_toolkit()
     results = []
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        for as_expected, text in pool.map(show_build, (*_EVERYWHERE, *(_ON_WINDOWS if os.name == "nt" else _ON_LINUX))):
+        for as_expected, text in pool.map(show_build, BUILT_HERE):
             print(text, flush=True)
             results.append(as_expected)
     for pasted in sorted(EXAMPLES.glob("*/command.txt")):

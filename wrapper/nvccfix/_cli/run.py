@@ -1,4 +1,4 @@
-"""`nvccfix run`: puts a stand-in wherever a build may look for nvcc, runs the build, and sums up."""
+"""`nvccfix run`: runs a build with a stand-in for nvcc, and sums up what was repaired."""
 
 import os
 import signal
@@ -10,40 +10,33 @@ from collections import Counter
 from pathlib import Path
 
 from nvccfix._cli.inputs import Refusal
+from nvccfix._cli.wiring import Wiring
 from nvccfix._command.model import expand_variable
-from nvccfix._command.quoting import quote_shell
-from nvccfix._files import write_atomically
 from nvccfix._generated import Generated
 from nvccfix._launch.compiler import MissingCompiler, find_real_nvcc, is_nvcc
 from nvccfix._launch.execute import end_by_signal, execute, restore_locale, say
 from nvccfix._launch.stored import RUN_VARIABLE
 from nvccfix._plan import plan_host_compiler
 from nvccfix._settings import VARIABLES, Settings
-from nvccfix._toolchain.programs import WINDOWS, program_name, which
-
-# Each names a compiler, perhaps with a launcher or flags around it.
-_COMPILER_VARIABLES = ("CUDACXX", "CUDA_NVCC_EXECUTABLE", "NVCC")
-_CMAKE_MODES = ("--build", "--install", "--open", "--workflow", "--find-package", "--version", "--help", "-E", "-P")
+from nvccfix._toolchain.programs import WINDOWS, which
 
 
 def run_build(command: list[str], settings: Settings, cmake_module: Path) -> int:
     settings = _with_absolute_paths(settings)
     try:
         generated = Generated(sorted(settings.variables.items()), settings.nvcc, settings, os.curdir)
-        initial_cache = _write_cmake_hook(generated, cmake_module)
+        wiring = Wiring(generated, cmake_module)
     except OSError as error:
         raise Refusal(f"cannot write the stand-in for nvcc: {error}") from error
     changes = {**settings.variables, **_toolset_environment(settings)}
-    changes |= _pointing_at(generated, changes.get("PATH", os.environ.get("PATH", os.defpath)), initial_cache)
+    changes |= wiring.environment(changes.get("PATH", os.environ.get("PATH", os.defpath)))
     program = which(command[0], changes["PATH"])
     if not program:
         raise MissingCompiler(f"cannot find the build command {command[0]}")
-    if program_name(program) == "cmake" and command[1:] and not any(word in _CMAKE_MODES for word in command):
-        command = [command[0], "-C", initial_cache, *command[1:]]
     with tempfile.TemporaryDirectory(prefix="nvccfix-", ignore_cleanup_errors=True) as folder:
         journal = Path(folder, "journal")
         journal.touch()
-        status = _run(program, command, {**changes, RUN_VARIABLE: str(journal)})
+        status = _run(program, wiring.command(command), {**changes, RUN_VARIABLE: str(journal)})
         for line in _summary(journal.read_text("ascii", "replace").splitlines(), settings.nvcc, failed=status != 0):
             say(line)
     if status < 0 and not WINDOWS:
@@ -76,55 +69,6 @@ def _toolset_environment(settings: Settings) -> dict[str, str]:
         changes["DISTUTILS_USE_SDK"] = "1"  # or setuptools looks for a Visual Studio of its own
         changes["PreferredToolArchitecture"] = "x64"  # for MSBuild
     return changes
-
-
-def _pointing_at(generated: Generated, path: str, initial_cache: str) -> dict[str, str]:
-    changes = {"PATH": generated.bin + os.pathsep + path}
-    for name in _COMPILER_VARIABLES:
-        changes[name] = _with_stand_in(name, generated.stand_in)
-    if generated.is_toolkit:  # PyTorch without ninja looks nowhere else
-        changes["CUDA_HOME"] = changes["CUDA_PATH"] = generated.root
-    if "PYTORCH_NVCC" in os.environ or not generated.is_toolkit:  # it would turn off PyTorch's own use of ccache
-        changes["PYTORCH_NVCC"] = _with_stand_in("PYTORCH_NVCC", generated.stand_in)
-    # Some setup.py files split CMAKE_ARGS at blanks and know no quotes.
-    if quote_shell(initial_cache) == initial_cache:
-        changes["CMAKE_ARGS"] = f"-C{initial_cache} {os.environ.get('CMAKE_ARGS', '')}".strip()
-    return changes
-
-
-def _with_stand_in(name: str, stand_in: str) -> str:
-    """Keeps the launcher or flags that the user gave along with nvcc."""
-    value = os.environ.get(name, "")
-    # Most tools paste the value into a command. Where the path would need quotes, PATH finds the stand-in.
-    needs_quotes = " " in stand_in if WINDOWS else quote_shell(stand_in) != stand_in
-    word = "nvcc" if needs_quotes and name != "CUDA_NVCC_EXECUTABLE" else stand_in
-    if not value or (is_nvcc(value) and which(value)):
-        return word
-    return " ".join(word if is_nvcc(each) else each for each in value.split(" "))
-
-
-def _write_cmake_hook(generated: Generated, module: Path) -> str:
-    """A file for `cmake -C`. Unlike -D it leaves a CMAKE_PROJECT_INCLUDE_BEFORE of the user's own in place."""
-    root = Path(generated.root)
-    hook, initial_cache = root / "hook.cmake", root / "initial-cache.cmake"
-    write_atomically(
-        str(hook),
-        os.fsencode(
-            f"set(NVCCFIX_EXECUTABLE {_bracketed(Path(generated.launcher))})\ninclude({_bracketed(module)} OPTIONAL)\n"
-        ),
-    )
-    write_atomically(
-        str(initial_cache), os.fsencode(f'set(CMAKE_PROJECT_INCLUDE_BEFORE {_bracketed(hook)} CACHE FILEPATH "")\n')
-    )
-    return initial_cache.as_posix()
-
-
-def _bracketed(path: Path) -> str:
-    """A CMake argument in which no character is special."""
-    text, equals = path.as_posix(), "="
-    while f"]{equals}" in text:
-        equals += "="
-    return f"[{equals}[{text}]{equals}]"
 
 
 def _run(program: str, command: list[str], changes: dict[str, str]) -> int:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from nvccfix._command import options
 from nvccfix._command.quoting import (
-    read_host_item,
+    read_host_list,
+    read_items,
     read_path,
+    read_paths,
     spell_host_word,
     spell_path,
-    split_host_list,
-    split_list,
     split_paths,
-    unescape,
 )
 
 TYPE_CHECKING = False
@@ -165,8 +164,7 @@ class Command:
         return expand_variable(name, self.environment[name], old) if name in self.environment else old
 
     def paths(self, *names: str) -> list[str]:
-        items = (item for argument in self.find(*names) for item in split_paths(argument.value, self.windows))
-        return [read_path(item, self.windows) for item in items if item]
+        return [path for argument in self.find(*names) for path in read_paths(argument.value, self.windows)]
 
     def include_folders(self) -> list[str]:
         """In the order that the host compiler gets them."""
@@ -187,12 +185,15 @@ class Command:
     def host_words(self, argument: Argument | None = None) -> list[str]:
         """What -Xcompiler hands the host compiler: from one argument, or from all."""
         values = [argument.value] if argument else [each.value for each in self.find("-Xcompiler")]
-        items = (item for value in values for item in split_host_list(value, self.windows))
-        return [word for item in items for word in read_host_item(item, self.windows)]
+        return [word for value in values for word in read_host_list(value, self.windows)]
+
+    def macros(self) -> list[str]:
+        """The items of every -D and -U."""
+        return [item for argument in self.find("-D", "-U") for item in read_items(argument.value)]
 
     def macro_names(self) -> set[str]:
         """The macros that a -D or -U names, for nvcc or for the host compiler."""
-        macros = [unescape(item) for argument in self.find("-D", "-U") for item in split_list(argument.value)]
+        macros = self.macros()
         words = self.host_words()
         for word, following in zip(words, [*words[1:], ""], strict=False):
             if word.startswith(("-D", "-U", "/D", "/U")):

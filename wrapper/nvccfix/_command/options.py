@@ -65,6 +65,8 @@ SINGLE_VALUES = _register(_SINGLE_VALUES)
 COMMA_LISTS = _register(_COMMA_LISTS)
 TAKES_VALUE = SINGLE_VALUES | COMMA_LISTS
 
+OPTIONAL_VALUES = ("-Ofc", "-hls", "-tile-preview")
+
 # Only these take a value with no blank or `=` before it.
 GLUED = frozenset(("-I", "-D", "-U", "-L", "-l", "-O", "-t"))
 

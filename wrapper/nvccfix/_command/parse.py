@@ -13,8 +13,8 @@ from nvccfix._command.model import (
     FileReference,
     Origin,
 )
-from nvccfix._command.options import GLUED, HOST_VALUE_OPTIONS, SHORT_NAMES, TAKES_VALUE
-from nvccfix._command.quoting import read_path, split_blanks, split_paths
+from nvccfix._command.options import GLUED, HOST_VALUE_OPTIONS, OPTIONAL_VALUES, SHORT_NAMES, TAKES_VALUE
+from nvccfix._command.quoting import read_paths, split_blanks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def _parse_argument(word: str, following: str | None) -> Argument:
     if word[:1] != "-" or word == "-":
         return Argument(INPUT, word, (word,))
     if name := SHORT_NAMES.get(word):
-        if name not in TAKES_VALUE or _is_gcc_switch(word, following):
+        if name not in TAKES_VALUE or _stands_alone(word, following):
             return Argument(name, "", (word,))
         if following is None:
             raise ParseError(f"{word} is not followed by a value")
@@ -58,8 +58,10 @@ def _parse_argument(word: str, following: str | None) -> Argument:
     return Argument(UNKNOWN, "", (word,))
 
 
-def _is_gcc_switch(word: str, following: str | None) -> bool:
-    """gcc's -O and -Werror stand alone. nvcc's would swallow the next word and fail on it."""
+def _stands_alone(word: str, following: str | None) -> bool:
+    """gcc's -O and -Werror have no value. nvcc's would swallow the next word and fail on it."""
+    if SHORT_NAMES[word] in OPTIONAL_VALUES:
+        return following is None or following.startswith("-")
     if word == "-O":
         return not (following or "").isdigit()
     return word == "-Werror" and (following is None or following.startswith(("-", "/", "@")) or "." in following)
@@ -108,7 +110,7 @@ class _Reader:
 
     def expand(self, argument: Argument, depth: int) -> list[Argument]:
         if argument.option == "-optf":
-            paths = [read_path(item, self._windows) for item in split_paths(argument.value, self._windows) if item]
+            paths = read_paths(argument.value, self._windows)
         elif argument.option == INPUT and self._names_at_file(argument.value):
             paths = [argument.value[1:]]
         else:

@@ -68,25 +68,29 @@ def split_paths(value: str, windows: bool) -> list[str]:
 
 def read_path(item: str, windows: bool) -> str:
     """The path that the host compiler gets for one item of -I or its kin."""
-    path = item.strip(BLANKS).replace('"', "")
+    path = item.replace('"', "").strip(BLANKS)
     return path if windows else path.replace("\\\\", "\\")
+
+
+def read_paths(value: str, windows: bool) -> list[str]:
+    return [path for item in split_paths(value, windows) if (path := read_path(item, windows))]
 
 
 def spell_path(path: str) -> str:
     return f'"{path}"' if "," in path else path
 
 
-def split_host_list(value: str, windows: bool) -> list[str]:
-    """The items of -Xcompiler or -Xlinker as written. On Windows `\\,` is no escape, and CMake relies on it."""
-    return split_list(value, '"' if windows else None)
+def read_items(value: str) -> list[str]:
+    """The items of a list whose escapes nvcc resolves, as it does for -D."""
+    return [item for written in split_list(value) if (item := unescape(written).strip(BLANKS))]
 
 
-def read_host_item(item: str, windows: bool) -> list[str]:
-    """The words that the host compiler gets for one item of -Xcompiler."""
+def read_host_list(value: str, windows: bool) -> list[str]:
+    """The words that the host compiler gets for a value of -Xcompiler. nvcc pastes the items into a command line."""
     try:
-        if windows:
-            return [word.replace('"', "") for word in split_blanks(item)]
-        return split_shell(unescape(item))
+        if windows:  # `\,` is no escape there, and CMake relies on that
+            return [word.replace('"', "") for word in split_blanks(" ".join(split_list(value, '"')))]
+        return split_shell(" ".join(read_items(value)))
     except QuotingError:
         return []
 

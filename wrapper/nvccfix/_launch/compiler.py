@@ -55,15 +55,14 @@ def resolve(compiler: str, options: Options) -> tuple[str, Settings]:
 
 
 def find_real_nvcc(settings: Settings) -> str:
-    if settings.nvcc and program_name(settings.nvcc) != STAND_IN:
-        folder = settings.nvcc
-        path = which(settings.nvcc) or which(os.path.join(folder, "nvcc")) or which(os.path.join(folder, "bin", "nvcc"))
-        if not path:
-            raise MissingCompiler(f"cannot find {settings.nvcc}, which --nvcc or NVCCFIX_NVCC names")
-        if program_name(os.path.realpath(path)) != STAND_IN:
-            return read_stored(os.path.dirname(path)).get(VARIABLES["--nvcc"], path)
-    from nvccfix._toolchain.nvcc_search import installed_nvccs
+    from nvccfix._toolchain.nvcc_search import installed_nvccs, real_nvcc
 
+    if named := settings.nvcc:
+        path = which(named) or which(os.path.join(named, "nvcc")) or which(os.path.join(named, "bin", "nvcc"))
+        if not path:
+            raise MissingCompiler(f"cannot find {named}, which --nvcc or NVCCFIX_NVCC names")
+        if real := real_nvcc(path):
+            return real
     for path, _ in installed_nvccs():
         return path
     raise MissingCompiler("cannot find nvcc; install the CUDA toolkit, or name it with NVCCFIX_NVCC or CUDA_HOME")

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-FILE_NAME = "nvccfix.settings"
+_FILE_NAME = "nvccfix.settings"
 
 # Set while `nvccfix run` is at work. It names the file in which each call notes its findings.
 RUN_VARIABLE = "NVCCFIX_RUN"
@@ -23,7 +23,7 @@ RUN_VARIABLE = "NVCCFIX_RUN"
 def read_stored(folder: str) -> dict[str, str]:
     """Empty for a folder that nvccfix did not generate."""
     try:
-        with open(os.path.join(folder, FILE_NAME), "rb") as file:
+        with open(os.path.join(folder, _FILE_NAME), "rb") as file:
             entries = os.fsdecode(file.read()).split("\0")
     except (OSError, ValueError):
         return {}
@@ -32,4 +32,4 @@ def read_stored(folder: str) -> dict[str, str]:
 
 def write_stored(folder: str, variables: Mapping[str, str]) -> None:
     text = "".join(f"{name}={value}\0" for name, value in variables.items())
-    write_atomically(os.path.join(folder, FILE_NAME), os.fsencode(text), 0o600)
+    write_atomically(os.path.join(folder, _FILE_NAME), os.fsencode(text), 0o600)

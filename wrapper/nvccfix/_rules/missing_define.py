@@ -39,7 +39,10 @@ SIGNATURES = (
 def repair(command: Command, context: Context) -> Iterator[Finding]:
     if not command.sources():
         return
-    wanted = {macro_name(define): (define, "as configured") for define in context.settings.defines}
+    defines = context.settings.defines
+    if "CMakeCUDACompiler" in command.sources()[0]:  # CMake reads the steps of this compile as a list
+        defines = [define for define in defines if not any(character in define for character in ";[]")]
+    wanted = {macro_name(define): (define, "as configured") for define in defines}
     if MACRO not in wanted and _gloo_lacks_macro(command, context):
         wanted[MACRO] = (f"{MACRO}=1", "which this Gloo source needs")
     named = command.macro_names() if wanted else set()

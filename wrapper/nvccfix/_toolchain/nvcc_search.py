@@ -5,8 +5,18 @@ from __future__ import annotations
 import os
 import sys
 
-from nvccfix._launch.stored import FILE_NAME
-from nvccfix._toolchain.programs import EXE, WINDOWS, is_program, list_folder, numbers_in, path_folders, program_name
+from nvccfix._launch.stored import read_stored
+from nvccfix._settings import VARIABLES
+from nvccfix._toolchain.programs import (
+    EXE,
+    WINDOWS,
+    is_program,
+    list_folder,
+    numbers_in,
+    path_folders,
+    program_name,
+    script_words,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,23 +26,22 @@ if TYPE_CHECKING:
 _NVCC = "nvcc" + EXE
 
 
-def _is_generated_stand_in(path: str) -> bool:
-    return os.access(os.path.join(os.path.dirname(path), FILE_NAME), os.F_OK)
-
-
 def installed_nvccs() -> Iterator[tuple[str, str]]:
     """Each nvcc with the way it was found, best first. The same one may come twice."""
     for path, source in _candidates():
-        if is_program(path) and (real := _past_links(os.path.abspath(path))):
+        if is_program(path) and (real := real_nvcc(os.path.abspath(path))):
             yield real, source
 
 
-def _past_links(path: str) -> str | None:
-    """None for what would call nvccfix or a compiler cache again. nvcc cannot find its headers through a link."""
+def real_nvcc(path: str) -> str | None:
+    """None for what might lead back to nvccfix: a stand-in, a script that calls one, or a cache that searches PATH."""
     target = os.path.realpath(path) if os.path.islink(path) else path
-    if program_name(target).endswith(("nvccfix-nvcc", "ccache")) or _is_generated_stand_in(target):
+    if stored := read_stored(os.path.dirname(target)):
+        return stored.get(VARIABLES["--nvcc"])
+    commands = [program_name(word) for word in script_words(target)]
+    if program_name(target).endswith(("nvccfix-nvcc", "ccache")) or {"nvccfix", "nvccfix-nvcc"}.intersection(commands):
         return None
-    return target if program_name(target) == "nvcc" else path
+    return target if program_name(target) == "nvcc" else path  # nvcc cannot find its headers through a link
 
 
 def _candidates() -> Iterator[tuple[str, str]]:

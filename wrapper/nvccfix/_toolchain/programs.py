@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from nvccfix._files import read_regular_file
+
 WINDOWS = os.name == "nt"
 EXE = ".exe" if WINDOWS else ""
 
@@ -39,6 +41,15 @@ def which(name: str, path_variable: str | None = None) -> str | None:
             if is_program(candidate := os.path.join(folder, name + ending)):
                 return candidate if os.path.isabs(candidate) else os.path.abspath(candidate)
     return None
+
+
+def script_words(path: str) -> list[str]:
+    """The words at the start of a wrapper script; none for any other program."""
+    try:
+        start = read_regular_file(path, 4096) or b""
+    except OSError:
+        return []
+    return os.fsdecode(start).replace('"', " ").replace("'", " ").split() if start.startswith(b"#!") else []
 
 
 def list_folder(folder: str) -> list[str]:

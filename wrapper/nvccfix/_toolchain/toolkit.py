@@ -7,15 +7,13 @@ import os
 from nvccfix._files import read_regular_file
 from nvccfix._toolchain import questions
 from nvccfix._toolchain.cache import remember
-from nvccfix._toolchain.programs import list_folder, which
+from nvccfix._toolchain.programs import list_folder, script_words, which
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from nvccfix._toolchain.cache import Answer
-
-_SCRIPT_BYTES = 4096
 
 
 class Toolkit:
@@ -101,12 +99,5 @@ def _real_nvcc(nvcc: str) -> str | None:
         return nvcc
     if _has_profile(target := os.path.realpath(nvcc)):
         return target
-    try:
-        script = read_regular_file(nvcc, _SCRIPT_BYTES) or b""
-    except OSError:
-        return None
-    if script.startswith(b"#!"):
-        for word in os.fsdecode(script).replace('"', " ").replace("'", " ").split():
-            if word.startswith("/") and word.endswith("/nvcc") and _has_profile(word):
-                return word
-    return None
+    named = (word for word in script_words(nvcc) if word.startswith("/") and word.endswith("/nvcc"))
+    return next(filter(_has_profile, named), None)

@@ -1,0 +1,50 @@
+"""Installed outside the checkout, nvccfix does the same job."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tools.toolbox import ROOT
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed(project, source):
+    checkout = project / "checkout"
+    for name in ("wrapper", "cmake"):
+        shutil.copytree(ROOT / name, checkout / name)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, checkout)
+    if source == "wheel":
+        subprocess.run(
+            [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", project / "dist"],
+            cwd=checkout,
+            check=True,
+        )
+        requirement = next((project / "dist").iterdir())
+    else:
+        project.succeeds(
+            "sh -c 'cd checkout && git init && git add . && git -c user.name=t -c user.email=t@t commit -m t'"
+        )
+        requirement = f"git+file://{checkout}"
+    project.succeeds([sys.executable, "-m", "venv", "--without-pip", "env"])
+    project.succeeds([sys.executable, "-m", "pip", "--python", "env/bin/python", "install", requirement])
+    shutil.rmtree(checkout)
+
+    nvccfix = project / "env/bin/nvccfix"
+    project.succeeds([nvccfix, "nvcc", "-arch=sm_50", "-E", "k.cu"])
+    project.succeeds([f"{nvccfix}-nvcc", "-arch=sm_50", "-E", "k.cu"])
+    module_folder = project.succeeds([nvccfix, "--cmake-dir"]).stdout.strip()
+    entry_point = (
+        "from importlib.metadata import entry_points as e; print(*e(group='cmake.module')['nvccfix'].load().__path__)"
+    )
+    assert project.succeeds(["env/bin/python", "-c", entry_point]).stdout.strip() == module_folder
+
+    loading = {"wheel": "find_package(NvccFix REQUIRED)", "git": "include(NvccFix)"}[source]
+    project.cmake_project(f"{loading}\nadd_library(k k.cu)\ntarget_compile_options(k PRIVATE -Os)")
+    done = project.cmake_build(f"-DCMAKE_PREFIX_PATH={project / 'env'}", f"-DCMAKE_MODULE_PATH={module_folder}")
+    assert done.returncode == 0, done.output
+    launcher = next(word for word in (project / "build/build.ninja").read_text().split() if word.endswith("/nvccfix"))
+    assert str(project / "env") in Path(launcher).read_text()

@@ -1,0 +1,115 @@
+"""`nvccfix run` with real build tools."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import MAIN, NVCCFIX
+
+RUN = f"{NVCCFIX} run --"
+UNSUPPORTED = "Unsupported gpu architecture"
+
+
+@pytest.mark.parametrize(
+    "compiler", ["NVCC = nvcc", "NVCC ?= /usr/local/cuda/bin/nvcc", "NVCC = $(CUDA_PATH)/bin/nvcc"]
+)
+def test_makefile(project, compiler):
+    project.write(
+        "Makefile", f"{compiler}\nall:\n\t$(NVCC) -arch=sm_50 -fPIC -E k.cu -o a.ii\n\t$(NVCC) -fPIC -E k.cu -o b.ii\n"
+    )
+    assert project.run("make").returncode != 0
+    summary = project.succeeds(f"{RUN} make").stderr.splitlines()[1:]
+    assert "2 calls" in summary[0]
+    assert summary[0].endswith("2 repaired")
+    assert sorted(summary[1:]) == [
+        "nvccfix:     CUDA 13.0 no longer builds for sm_50; building for sm_75 with PTX",
+        "nvccfix:   gnu-flag: 2 calls",
+        "nvccfix:   gpu-arch: 1 call",
+    ]
+
+
+def test_meson(project):
+    project.write("k.cu", MAIN)
+    project.write("meson.build", "project('p', 'cuda')\nexecutable('app', 'k.cu', cuda_args: ['-arch=sm_50'])\n")
+    project.fails("sh -c 'meson setup plain && ninja -C plain'", UNSUPPORTED)
+    project.succeeds(f"{RUN} meson setup build")
+    project.succeeds("ninja -C build")
+    project.succeeds("build/app")
+
+
+def test_scikit_build_core_with_isolation(project):
+    project.write(
+        "pyproject.toml",
+        '[build-system]\nrequires = ["scikit-build-core"]\nbuild-backend = "scikit_build_core.build"\n'
+        '[project]\nname = "kernels"\nversion = "1"\n',
+    )
+    project.cmake_project(
+        "add_library(k MODULE k.cu)\nset_property(TARGET k PROPERTY CUDA_ARCHITECTURES 50)\ninstall(TARGETS k DESTINATION .)"
+    )
+    pip = f"{sys.executable} -m pip install --target installed ."
+    project.fails(pip, UNSUPPORTED)
+    assert "nvccfix:   gpu-arch: 1 call" in project.succeeds(f"{RUN} {pip}").stderr
+    assert (project / "installed/libk.so").exists()
+
+
+def test_cmake_with_an_explicit_compiler_and_a_folder_that_outlives_the_run(project):
+    project.cmake_project("add_library(k k.cu)", before="set(CMAKE_CUDA_ARCHITECTURES 50)")
+    configure = "cmake -G Ninja -DCMAKE_CUDA_COMPILER=nvcc -DCMAKE_CUDA_HOST_COMPILER=/no/g++"
+    assert project.run(f"{configure} -B plain").returncode != 0
+    project.succeeds(f"{RUN} {configure} -B build")
+    project.succeeds("cmake build")
+    assert "gpu-arch" in project.succeeds("cmake --build build").stdout
+
+
+def test_find_cuda_in_a_cmake_that_a_script_starts(project, each_cmake):
+    project.cmake_project(
+        "find_package(CUDA REQUIRED)\ncuda_add_library(k k.cu OPTIONS -arch=sm_50)", languages="C CXX"
+    )
+    script = project.script("build.sh", f'{each_cmake} -B "$1" -G Ninja && ninja -C "$1"')
+    project.fails(f"{script} plain", UNSUPPORTED)
+    project.succeeds(f"{RUN} {script} build")
+
+
+def test_cuda_home_is_a_whole_toolkit_as_pytorch_needs(project):
+    line = "$CUDA_HOME/bin/nvcc -arch=sm_50 -E k.cu >/dev/null && ls $CUDA_HOME/include/cuda.h $CUDA_HOME/lib64/libcudart.so"
+    project.succeeds([NVCCFIX, "run", "--", "sh", "-c", line])
+
+
+def test_a_launcher_in_the_users_variable_is_kept(project):
+    said = project.succeeds(
+        [NVCCFIX, "run", "sh", "-c", 'echo "$PYTORCH_NVCC|$NVCC"'], PYTORCH_NVCC="ccache nvcc", NVCC="nvcc -w"
+    )
+    torch, make = said.stdout.strip().split("|")
+    assert torch == f"ccache {make.removesuffix(' -w')}"
+    assert torch.endswith("/bin/nvcc")
+
+
+def test_status_stdin_and_signals_pass_through(project):
+    done = project.run(f"{RUN} sh -c 'cat; exit 7'", input="typed")
+    assert (done.returncode, done.stdout) == (7, "typed")
+    assert "no call of nvcc" in done.stderr
+    assert project.run(f"{RUN} sh -c 'kill -TERM $$'").returncode == -signal.SIGTERM
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_to_run_reaches_the_build(number):
+    line = [NVCCFIX, "run", "--", "sh", "-c", "sleep 0.3; echo ready; exec sleep 60"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(line, text=True, start_new_session=True, **pipes) as process:
+        process.stdout.readline()
+        process.send_signal(number)
+        assert process.wait() == -number
+        assert "Traceback" not in process.stderr.read()
+
+
+def test_the_build_keeps_the_terminal():
+    ours, theirs = os.openpty()
+    assert (
+        subprocess.run([NVCCFIX, "run", "--", "sh", "-c", "test -t 0 -a -t 1"], stdin=theirs, stdout=theirs).returncode
+        == 0
+    )
+    os.close(ours)
+    os.close(theirs)

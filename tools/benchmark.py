@@ -1,0 +1,87 @@
+"""Measures what nvccfix adds to a compile. Every row is timed in turn in each round, so compare the ratios."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tools import toolbox
+
+_ROUNDS = 200
+_COMPILE_ROUNDS = 7
+
+# Does nothing for the timed command, and is the real nvcc for nvccfix's probes, so every rule does its usual work.
+_IDLE_NVCC = """
+#include <string.h>
+#include <unistd.h>
+int main(int argc, char **argv) { return strcmp(argv[argc - 1], "k.o") ? execvp("nvcc", argv) : 0; }
+"""
+# A child's peak memory starts at its parent's, so a small Python starts it.
+_PEAK = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
+
+
+def _command(length: int, separator: str = "/") -> list[str]:
+    """As CMake writes it: defines and includes make up the length."""
+    fixed = "-forward-unknown-to-host-compiler -O3 -std=c++17 -Xcompiler=-fPIC,-Wall --extended-lambda -MD -MT k.o"
+    fixed += " --generate-code=arch=compute_86,code=[compute_86,sm_86] -MF k.d -x cu -c k.cu -o k.o"
+    filler = (
+        f"-DFEATURE_{n}=1" if n % 2 else f"-I/opt/project/library{n}{separator if n % 20 == 0 else '/'}include"
+        for n in range(length - len(fixed.split()))
+    )
+    return [*filler, *fixed.split()]
+
+
+def _set_up(folder: Path) -> dict[str, list[str]]:
+    toolbox.run(sys.executable, "-m", "venv", "--without-pip", folder / "env")
+    python, nvccfix, nvcc = (str(folder / name) for name in ("env/bin/python", "env/bin/nvccfix", "idle/bin/nvcc"))
+    toolbox.pip("--python", python, "install", toolbox.ROOT)
+    (folder / "idle/bin").mkdir(parents=True)
+    (folder / "idle/bin/nvcc.profile").touch()
+    subprocess.run(["g++", "-x", "c", "-O2", "-", "-o", nvcc], input=_IDLE_NVCC.encode(), check=True)
+    (folder / "k.cu").write_text("__global__ void kernel() {}\n")
+    healthy, faulty = _command(75), _command(75, "\\")
+    (folder / "flags.rsp").write_text(" ".join(f'-I"{w[2:]}"' if w.startswith("-I") else w for w in faulty[:-16]))
+    os.environ.update(NVCCFIX_NVCC=nvcc, XDG_CACHE_HOME=str(folder), XDG_DATA_HOME=str(folder), CCACHE_DISABLE="1")
+    generated = subprocess.run([nvccfix, "run", "printenv", "CUDACXX"], capture_output=True, text=True, check=True)
+    ccache = shutil.which("ccache")
+    return {
+        "python -c pass": [python, "-c", "pass"],
+        **({"ccache, passing through": [ccache, nvcc, *healthy]} if ccache else {}),
+        "nvccfix, healthy": [nvccfix, nvcc, *healthy],
+        "nvccfix, repairing": [nvccfix, nvcc, *faulty],
+        "nvccfix, repairing an options file": [nvccfix, nvcc, "--options-file", "flags.rsp", *faulty[-16:]],
+        "nvccfix-nvcc": [f"{nvccfix}-nvcc", *healthy],
+        "generated stand-in": [generated.stdout.strip(), *healthy],
+        **{f"nvccfix, {n:,} words": [nvccfix, nvcc, *_command(n, "\\")] for n in (750, 5_000, 10_000)},
+    }
+
+
+def _milliseconds(words: list[str]) -> float:
+    start = time.perf_counter()
+    _, status = os.waitpid(os.posix_spawnp(words[0], words, os.environb), 0)
+    if status:
+        sys.exit(f"failed: {' '.join(words[:3])}")
+    return (time.perf_counter() - start) * 1000
+
+
+def main() -> None:
+    toolbox.enter_venv("tools.benchmark")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        rows = _set_up(Path(folder))
+        rounds = [[_milliseconds(words) for words in rows.values()] for _ in range(_ROUNDS + 1)][1:]  # the first warms
+        medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
+        compile_time = statistics.median(_milliseconds(["nvcc", "-c", "k.cu"]) for _ in range(_COMPILE_ROUNDS))
+        print("| Command | Median ms | Against Python | Of a compile | Peak MB |\n|---|--:|--:|--:|--:|")
+        for (name, words), median in zip(rows.items(), medians, strict=True):
+            peak = int(subprocess.check_output([sys.executable, "-IS", "-c", _PEAK, *words])) / 1024
+            print(f"| {name} | {median:.1f} | {median / medians[0]:.2f} | {median / compile_time:.1%} | {peak:.0f} |")
+        print(f"| nvcc -c, one empty kernel | {compile_time:.0f} | | | |")
+
+
+if __name__ == "__main__":
+    main()
