@@ -139,7 +139,7 @@ def test_nothing_in_a_log_is_run(project):
     assert not (project / "ran").exists()
 
 
-def test_a_missing_or_binary_log_is_refused(project):
+def test_a_missing_or_binary_log(project):
     project.write("binary", bytes(range(256)) * 40)
     assert project.fails(f"{NVCCFIX} explain absent", "cannot read absent").returncode == 2
-    assert project.run(f"{NVCCFIX} explain binary").returncode in (1, 2)
+    assert project.fails(f"{NVCCFIX} explain binary", "No known fault").returncode == 1

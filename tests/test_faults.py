@@ -172,7 +172,7 @@ def test_nothing_is_run_from_the_working_folder(project):
     for name in ("nvcc", "nvidia-smi", "g++-15", "cmake", "python"):
         project.script(name, f"touch {project / 'ran'}")
     project.write("difflib.py", f"open({str(project / 'ran')!r}, 'w')")
-    for line in (f"{NVCCFIX}-nvcc -arch=sm_50 -ccbin gcc-6 -lineinf -E k.cu", f"{NVCCFIX} run nvcc -lineinf k.cu"):
+    for line in (f"{NVCCFIX}-nvcc -arch=sm_50 -ccbin gcc-6 --lineinf -E k.cu", f"{NVCCFIX} run nvcc --lineinf k.cu"):
         assert "did you mean" in project.run(line, PATH=f".::{os.environ['PATH']}").stderr
     assert not (project / "ran").exists()
 

@@ -2,13 +2,14 @@
 
 from charset_normalizer import from_bytes
 
-
-class NotText(ValueError):
-    pass
+# What compilers and Windows consoles write.
+_ENCODINGS = [
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1250", "cp1251", "cp850", "cp866"),
+    *("gb18030", "cp932", "cp949", "cp950"),
+]
 
 
 def decode_text(content: bytes) -> str:
-    best = from_bytes(content).best()
-    if best is None:
-        raise NotText("it is not text in any known encoding")
+    """Colour codes and flags look like noise to the detector, so no amount of noise rules an encoding out."""
+    best = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
     return str(best).removeprefix("\ufeff")

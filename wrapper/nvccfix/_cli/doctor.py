@@ -145,7 +145,7 @@ def _test_compiles(report: Report, toolkit: InstalledToolkit, context: Context) 
     repaired = _failure(plan.argv, plan.environment) if plan.argv != plan.original or plan.environment else plain
     report.add("test compile", not plain, f"without repairs: {plain or 'builds'}")
     report.add("test compile", not repaired, f"with repairs: {repaired or 'builds'}")
-    report.can_compile = not (plain and repaired)
+    report.can_compile = not repaired
     for finding in plan.findings if plain or repaired else ():
         advice = (
             f"Build with `{_RUN}`." if finding.fixed and not repaired else "Do that, then run `nvccfix doctor` again."

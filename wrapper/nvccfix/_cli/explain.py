@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 import click
 
 from nvccfix import _limits as limits
-from nvccfix._cli.inputs import read_text
+from nvccfix._cli.inputs import read_bytes
 from nvccfix._cli.log_scan import Line, Scan, scan_log
 from nvccfix._cli.pasted import find_commands
 from nvccfix._command.quoting import QuotingError
@@ -16,6 +16,7 @@ from nvccfix._launch.compiler import position_of_nvcc
 from nvccfix._plan import Call, make_plan
 from nvccfix._rules import EXPLAINED_ONLY, RULES, WARNING, Context, Signature, load
 from nvccfix._settings import Settings
+from nvccfix._text import decode_text
 from nvccfix._toolchain import Toolchain
 
 _LINE_WIDTH = 300
@@ -41,7 +42,7 @@ class Cause:
 def explain_log(path: str, as_json: bool) -> int:
     if path == "-" and sys.stdin.isatty():
         click.echo("Paste the log and end the input, or run `nvccfix explain LOG`.", err=True)
-    scan = scan_log(read_text(path, limits.LOG_BYTES, "a log"))
+    scan = scan_log(decode_text(read_bytes(path, limits.LOG_BYTES, "a log")))
     causes = _causes(scan, path)
     is_explained = any(cause.fatal for cause in causes)
     error = None if is_explained else scan.first_error

@@ -6,7 +6,6 @@ import sys
 import click
 
 from nvccfix._limits import describe_size
-from nvccfix._text import NotText, decode_text
 
 
 class Refusal(click.ClickException):
@@ -36,10 +35,3 @@ def read_bytes(path: str, limit: int, kind: str) -> bytes:
     if len(content) > limit:
         raise too_large
     return content
-
-
-def read_text(path: str, limit: int, kind: str) -> str:
-    try:
-        return decode_text(read_bytes(path, limit, kind))
-    except NotText as error:
-        raise Refusal(f"cannot read {'stdin' if path == '-' else path}: {error}") from error

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from nvccfix import _limits as limits
-from nvccfix._cli.inputs import Refusal, read_text
+from nvccfix._cli.inputs import Refusal, read_bytes
 from nvccfix._cli.pasted import Pasted, find_commands, looks_like_windows
 from nvccfix._cli.plan_text import describe_plan
 from nvccfix._command.options import INPUT_ENDINGS
@@ -21,6 +21,7 @@ from nvccfix._launch.options import Options
 from nvccfix._plan import Call, Plan, make_plan
 from nvccfix._rules import Context
 from nvccfix._settings import UsageError, did_you_mean
+from nvccfix._text import decode_text
 from nvccfix._toolchain import ForeignToolchain, LocalToolchain
 from nvccfix._toolchain.programs import WINDOWS
 
@@ -74,7 +75,7 @@ def _from_words(words: list[str], windows: bool | None) -> Pasted:
 def _read_pasted(windows: bool | None) -> list[Pasted]:
     if sys.stdin.isatty():
         click.echo(f"Paste the command, then press Enter and {'Ctrl-Z, Enter' if WINDOWS else 'Ctrl-D'}.", err=True)
-    text = read_text("-", limits.PASTED_COMMAND_BYTES, "a pasted command").strip()
+    text = decode_text(read_bytes("-", limits.PASTED_COMMAND_BYTES, "a pasted command")).strip()
     try:
         commands = list(find_commands(f"nvcc {text}" if text.startswith("-") else text, windows, WINDOWS))
     except QuotingError as error:
@@ -88,7 +89,7 @@ def _preview_database(options: Options, windows: bool | None) -> None:
     path = options.compile_commands
     path = os.path.join(path, "compile_commands.json") if os.path.isdir(path) else path
     try:
-        entries = json.loads(read_text(path, limits.COMPILE_COMMANDS_BYTES, "a compilation database"))
+        entries = json.loads(read_bytes(path, limits.COMPILE_COMMANDS_BYTES, "a compilation database"))
         if not isinstance(entries, list):
             raise ValueError("it is not a list")
         commands = [command for entry in entries if (command := _from_entry(entry, windows, os.path.dirname(path)))]

@@ -36,8 +36,8 @@ SIGNATURES = (
     ),
     Signature(
         "nvcc fatal   : Unknown option '-Xcompiler /w -w'",
-        "unknown option",
-        r"unknown option '-?[\w=,/+-]+ +[^']*'",
+        "unknown option|expected a number|is not defined for option",
+        r"(unknown option|value|:) '[\w=,/+-]+ +[-/a-z][^']*'(?! is not defined for option 'werror)",
         meaning="Several arguments reached nvcc as one word.",
         advice=_ADVICE,
     ),
