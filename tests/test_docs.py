@@ -5,7 +5,7 @@ import re
 import pytest
 
 from nvccfix import _limits as limits
-from nvccfix._rules import EXPLAINED_ONLY, RULES, load
+from nvccfix._rules import RULES, is_repaired, load
 from tests.support import NVCCFIX, need
 from tools import reference, toolbox
 
@@ -18,7 +18,7 @@ def test_generated_pages_are_current(name, text):
     assert (DOCS / name).read_text() == text, "run `python -m tools.reference`"
 
 
-@pytest.mark.parametrize("name", [name for name in RULES if RULES[name] != EXPLAINED_ONLY])
+@pytest.mark.parametrize("name", [name for name in RULES if is_repaired(name)])
 def test_a_rules_page_has_its_parts(name):
     assert all(part in load(name).__doc__ for part in ("**Symptom.**", "**Cause.**", "**Holds back**"))
     assert len(re.findall(r"(?m)^ *nvcc ", load(name).__doc__)) >= 2

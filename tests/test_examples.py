@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from nvccfix._rules import EXPLAINED_ONLY, RULES
+from nvccfix._rules import RULES, is_repaired
 from tests.support import MODULE, NVCCFIX, need
 from tools import demo, toolbox
 
@@ -18,7 +18,7 @@ def findings(words, text):
 
 
 def test_each_repaired_fault_has_an_example():
-    assert {path.name for path in demo.EXAMPLES.iterdir()} == {name for name in RULES if RULES[name] != EXPLAINED_ONLY}
+    assert {path.name for path in demo.EXAMPLES.iterdir()} == {name for name in RULES if is_repaired(name)}
 
 
 @pytest.mark.parametrize("name", demo.BUILT_HERE)

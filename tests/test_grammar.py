@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 
 from nvccfix._cli.pasted import find_commands
 from nvccfix._cli.plan_text import command_line
-from nvccfix._command import options, options_file, quoting, windows_line
-from nvccfix._command.model import Argument
+from nvccfix._command import Argument, options, options_file, quoting, windows_line
 from nvccfix._command.parse import ParseError, parse_command, parse_words
 from nvccfix._command.render import render
 from nvccfix._command.trailing_backslash import mend_trailing_backslashes
+from nvccfix._rules import RULES, Context, load
+from nvccfix._settings import Settings
 from nvccfix._toolchain import ForeignToolchain
 from tests.support import CORPUS, NVCCFIX, assert_untouched, plan
 from tools.differential import differences
@@ -99,6 +100,19 @@ def test_repairing_twice_equals_repairing_once(words, windows):
     options = {"windows": windows, "toolchain": ForeignToolchain((13, 0)), "defines": "X=1,2"}
     once = plan(["nvcc", *words], **options).argv
     assert plan(once, **options).argv == once
+
+
+@settings(max_examples=600)
+@given(commands, st.booleans())
+def test_a_rule_that_is_passed_over_would_have_done_nothing(words, windows):
+    context = Context(Settings({}), ForeignToolchain((10, 2)))
+    try:
+        command = parse_command("nvcc", words, windows, {}, context.toolchain)
+    except ParseError:
+        assume(False)
+    for name, rule in RULES.items():
+        findings = [] if rule.is_relevant(command, context) else load(name).repair(command, context)
+        assert not any(finding.fixed or finding.announce for finding in findings), name
 
 
 @given(st.lists(awkward, max_size=5))

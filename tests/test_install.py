@@ -46,5 +46,7 @@ def test_installed(project, source):
     project.cmake_project(f"{loading}\nadd_library(k k.cu)\ntarget_compile_options(k PRIVATE -Os)")
     done = project.cmake_build(f"-DCMAKE_PREFIX_PATH={project / 'env'}", f"-DCMAKE_MODULE_PATH={module_folder}")
     assert done.returncode == 0, done.output
-    launcher = next(word for word in project.succeeds("ninja -C build -t commands").stdout.split() if word.endswith("/nvccfix"))
+    launcher = next(
+        word for word in project.succeeds("ninja -C build -t commands").stdout.split() if word.endswith("/nvccfix")
+    )
     assert str(project / "env") in Path(launcher).read_text()

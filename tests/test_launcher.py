@@ -144,4 +144,4 @@ def test_a_warm_call_imports_little_and_starts_only_the_compiler(project, flags)
     audit(project, words)
     modules, started = audit(project, words)
     assert started == ["os.exec"]
-    assert {name for name in modules if not name.startswith("nvccfix")} <= {"__future__", "_blake2"}
+    assert {name for name in modules if not name.startswith("nvccfix")} <= {"__future__", "_blake2", "gc"}

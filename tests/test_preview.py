@@ -35,6 +35,11 @@ def test_a_terminal_gets_colour(project):
     os.close(theirs)
 
 
+def test_it_says_what_it_could_not_confirm(project):
+    assert "could not be confirmed" in project.succeeds(f"{PREVIEW} nvcc.exe -c k.cu").stdout
+    assert "could not be confirmed" not in project.succeeds(f"{PREVIEW} nvcc -c k.cu").stdout
+
+
 def test_json_needs_no_cuda_and_no_compiler_name(project):
     plan = project.json([NVCCFIX, "--dry-run", "--json", r"-Ia\b"], PATH="/nowhere")
     assert plan == {

@@ -7,15 +7,15 @@ _NOTICE = "<!-- Generated from wrapper/nvccfix/_rules by `python -m tools.refere
 
 def pages() -> dict[str, str]:
     from nvccfix._cli.rules import page, summary
-    from nvccfix._rules import EXPLAINED_ONLY, RULES, load
+    from nvccfix._rules import RULES, is_repaired, load
 
-    names = sorted(RULES, key=lambda name: (RULES[name] == EXPLAINED_ONLY, name))
+    names = sorted(RULES, key=lambda name: (not is_repaired(name), name))
     rules = [
         f"{_NOTICE}\n\n# Rules\n",
         "One name serves the rule, `--disable`, `nvccfix rules` and `nvccfix explain`. Each example shows a command and,",
         "below it, the repaired one.\n",
         "| Rule | Repairs on | Summary |\n|---|---|---|",
-        *(f"| [{name}](#{name}) | {RULES[name]} | {summary(name)} |" for name in names),
+        *(f"| [{name}](#{name}) | {RULES[name].scope} | {summary(name)} |" for name in names),
         *(f"\n## {name}\n\n{page(name)}" for name in names),
     ]
     errors = [
@@ -25,7 +25,7 @@ def pages() -> dict[str, str]:
     for name in names:
         errors.append(f"\n## [{name}](rules.md#{name})")
         for signature in load(name).SIGNATURES:
-            repairable = signature.repairable and RULES[name] != EXPLAINED_ONLY
+            repairable = signature.repairable and is_repaired(name)
             verdict = f"nvccfix {'can' if repairable else 'cannot'} repair this."
             errors.append(f"\n    {signature.example}\n\n{signature.meaning} {verdict}\n{signature.advice}")
     return {"rules.md": "\n".join(rules) + "\n", "errors.md": "\n".join(errors) + "\n"}

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
+from nvccfix._launch import launch
 from nvccfix._launch.compiler import STAND_IN, MissingCompiler
 from nvccfix._launch.execute import end_as_interrupted, say
-from nvccfix._launch.launcher import launch
 from nvccfix._launch.options import COMMANDS, Options, parse_options
-from nvccfix._launch.stored import read_stored
-from nvccfix._settings import UsageError
+from nvccfix._settings import UsageError, read_stored
 from nvccfix._toolchain.programs import EXE
 
 TYPE_CHECKING = False
@@ -53,6 +53,7 @@ def _dispatch(words: list[str], stored: Mapping[str, str]) -> int:
 
 
 def _finish(work: Callable[[], int]) -> NoReturn:
+    gc.set_threshold(100_000)  # collecting would take a fifth of a long command's time, and free nothing
     try:
         sys.exit(work())
     except UsageError as error:

@@ -12,8 +12,7 @@ from importlib.util import find_spec
 
 from nvccfix._command.quoting import quote_shell
 from nvccfix._files import data_folder, digest, write_atomically
-from nvccfix._launch.stored import write_stored
-from nvccfix._settings import VARIABLES, Settings
+from nvccfix._settings import VARIABLES, Settings, write_stored
 from nvccfix._toolchain.programs import EXE, list_folder
 from nvccfix._toolchain.toolkit import InstalledToolkit
 

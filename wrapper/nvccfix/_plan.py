@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-from nvccfix._command.model import Command
+from nvccfix._command import Command
 from nvccfix._command.options import QUESTIONS
 from nvccfix._command.parse import ParseError, parse_command, parse_words
-from nvccfix._command.render import Rendering, render
-from nvccfix._rules import RULES, Context, Finding, repairing_rules
+from nvccfix._rules import ANYWHERE, ON_LINUX, ON_WINDOWS, RULES, Context, Finding, load
 from nvccfix._settings import VARIABLES, Settings
 from nvccfix._toolchain import LocalToolchain
 from nvccfix._toolchain.programs import WINDOWS
@@ -55,7 +54,10 @@ class Plan:
         self.findings: list[Finding] = []
         self.warning = warning and f"{warning}; running the original command"
 
-    def adopt(self, rendering: Rendering) -> None:
+    def adopt(self, original: Command, repaired: Command, use_files: bool) -> None:
+        from nvccfix._command.render import render
+
+        rendering = render(original, repaired, use_files)
         self.argv = [*self.call.launchers, self.call.nvcc, *rendering.words]
         self.environment = rendering.environment
         self.files = rendering.files
@@ -95,7 +97,8 @@ def plan_host_compiler(nvcc: str, ccbin: str, settings: Settings) -> Plan:
 
 def _plan(call: Call, context: Context, use_files: bool) -> Plan:
     plan = Plan(call)
-    rules = [rule for rule in repairing_rules(call.windows) if rule[0] not in context.settings.disabled]
+    scopes = (ANYWHERE, ON_WINDOWS if call.windows else ON_LINUX)
+    rules = [name for name, rule in RULES.items() if rule.scope in scopes and name not in context.settings.disabled]
     if not rules or not call.words:
         return plan
     words = call.words
@@ -107,21 +110,27 @@ def _plan(call: Call, context: Context, use_files: bool) -> Plan:
     command = original = parse_command(call.nvcc, words, call.windows, call.environment, context.toolchain)
     if command.has(*QUESTIONS):
         return plan
-    for _ in range(_MOST_ROUNDS):
-        before, unfixed = command, []
-        for name, repair in rules:
-            findings = list(repair(command, context))
-            for finding in findings:
-                finding.rule = name
-            fixed = [finding for finding in findings if finding.fixed]
-            unfixed += [finding for finding in findings if not finding.fixed]
-            plan.findings += fixed
-            command = _apply(command, fixed) if fixed else command
-        if command is before:
-            if plan.findings:
-                plan.adopt(render(original, command, use_files))
-            plan.findings += unfixed  # only what the last round still saw
-            return plan
+    command = _settle(command, rules, context, plan.findings)
+    if any(finding.fixed for finding in plan.findings):
+        plan.adopt(original, command, use_files)
+    return plan
+
+
+def _settle(command: Command, rules: list[str], context: Context, findings: list[Finding]) -> Command:
+    """Goes round the rules until each has seen the final command. Only what they still object to counts as unfixed."""
+    unfixed: dict[str, list[Finding]] = {}
+    for name in rules * _MOST_ROUNDS:
+        found = list(load(name).repair(command, context)) if RULES[name].is_relevant(command, context) else []
+        for finding in found:
+            finding.rule = name
+        if fixed := [finding for finding in found if finding.fixed]:
+            findings += fixed
+            command, unfixed = _apply(command, fixed), {}
+        else:
+            unfixed[name] = found
+        if len(unfixed) == len(rules):
+            findings += [finding for name in rules for finding in unfixed[name]]
+            return command
     raise RuntimeError("the repairs do not settle")
 
 

@@ -1,8 +1,11 @@
-"""nvccfix's own settings. Options beat the environment."""
+"""nvccfix's own settings, as variables: in the environment, or stored beside a generated program."""
 
 from __future__ import annotations
 
-from nvccfix._command.model import macro_name
+import os
+
+from nvccfix._command import macro_name
+from nvccfix._files import write_atomically
 from nvccfix._rules import RULES
 
 TYPE_CHECKING = False
@@ -21,6 +24,11 @@ VARIABLES = {
 SWITCHES = ("--allow-unsupported", "--verbose")
 REPEATABLE = ("--define", "--disable")
 
+# Set while `nvccfix run` is at work. It names the file in which each call notes its findings.
+RUN_VARIABLE = "NVCCFIX_RUN"
+
+_STORED_FILE = "nvccfix.settings"
+
 # CMake's words for true and false, since the module hands its variables on as they are.
 _TRUE = ("1", "on", "yes", "true", "y")
 _FALSE = ("", "0", "off", "no", "false", "n")
@@ -35,7 +43,7 @@ class Settings:
 
     def __init__(self, variables: Mapping[str, str]) -> None:
         self.variables = {name: variables[name] for name in VARIABLES.values() if variables.get(name)}
-        self.defines = [_checked_define(define) for define in _split(self._get("--define"))]
+        self.defines: list[str] = [_checked_define(define) for define in _split(self._get("--define"))]
         self.ccbin = self._get("--ccbin")
         self.nvcc = self._get("--nvcc")
         self.log = self._get("--log")
@@ -55,6 +63,25 @@ class Settings:
         if value not in _TRUE + _FALSE:
             raise UsageError(f"{VARIABLES[option]} is {self._get(option)!r}; use 1 or 0")
         return value in _TRUE
+
+
+def read_stored(folder: str) -> dict[str, str]:
+    """The settings beside a generated program; empty for any other folder.
+
+    Build folders depend on the file, so every release must read this format: `NAME=VALUE` entries, each ended by a NUL.
+    The names are nvccfix's environment variables, and a reader ignores those that it does not know.
+    """
+    try:
+        with open(os.path.join(folder, _STORED_FILE), "rb") as file:
+            entries = os.fsdecode(file.read()).split("\0")
+    except (OSError, ValueError):
+        return {}
+    return {name: value for name, _, value in (entry.partition("=") for entry in entries) if value}
+
+
+def write_stored(folder: str, variables: Mapping[str, str]) -> None:
+    text = "".join(f"{name}={value}\0" for name, value in variables.items())
+    write_atomically(os.path.join(folder, _STORED_FILE), os.fsencode(text), 0o600)
 
 
 def join_list(items: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 import click
 
-from nvccfix._command.model import expand_variable
+from nvccfix._command import expand_variable
 from nvccfix._launch.compiler import MissingCompiler, find_real_nvcc
 from nvccfix._limits import SLOW_PROBE_SECONDS
 from nvccfix._plan import Call, make_plan, plan_host_compiler

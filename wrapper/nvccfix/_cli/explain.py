@@ -14,7 +14,7 @@ from nvccfix._cli.pasted import find_commands
 from nvccfix._command.quoting import QuotingError
 from nvccfix._launch.compiler import position_of_nvcc
 from nvccfix._plan import Call, make_plan
-from nvccfix._rules import EXPLAINED_ONLY, RULES, WARNING, Context, Signature, load
+from nvccfix._rules import WARNING, Context, Signature, is_repaired, load
 from nvccfix._settings import Settings
 from nvccfix._text import decode_text
 from nvccfix._toolchain import Toolchain
@@ -96,7 +96,7 @@ def _causes(scan: Scan, path: str) -> list[Cause]:
                 rule=rule,
                 message=signature.meaning,
                 advice=f"{advise(sighting.first.text, scan.versions)} {signature.advice}".strip(),
-                repairable=signature.repairable and RULES[rule] != EXPLAINED_ONLY,
+                repairable=signature.repairable and is_repaired(rule),
                 fatal=signature.weight != WARNING,
                 file=path,
                 line=sighting.first.number,

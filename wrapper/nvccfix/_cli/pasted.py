@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from nvccfix._command.quoting import scan, scan_shell, unquote_shell
+from nvccfix._command.quoting import scan_shell, split_shell
 from nvccfix._command.trailing_backslash import mend_trailing_backslashes
 from nvccfix._command.windows_line import split_line
 from nvccfix._launch.compiler import CACHES
@@ -19,7 +19,7 @@ NVCC = re.compile(
 _DRIVE_PATH = re.compile(r"""(?:^["']?|^(?:-I|/I|-L|-[\w-]+=)["']?)[A-Za-z]:[\\/]""")
 _PATH_BEFORE_NAME = re.compile(r"""(?:(?<!\w)[A-Za-z]:[\\/](?:[^:"'<>|;&]*[\\/])?|[^\s"'<>|;&=]*)$""")
 _CONTINUATION = re.compile(r"(?:(?<=\s)[\\`]|\^)[ \t]*\n|\\\n(?=[ \t])")
-_OPERATOR = re.compile(r"&&?|\|\|?|;|\d?>.*|<.*")
+_OPERATOR = re.compile(r"&&?|\|\|?|\d?>.*|<.*")
 _INCLUDE_TOKEN = re.compile(r"-(?:I|isystem|include)")
 
 
@@ -95,18 +95,15 @@ def _split_arguments(text: str, windows: bool) -> list[str]:
     if windows:
         return split_line(_past_cmd(text))
     words: list[str] = []
-    for token in scan_shell(text):
+    first_command = scan_shell(text, separators=";")[:1]
+    for token, word in scan_shell(first_command[0][0] if first_command else ""):
         if _OPERATOR.fullmatch(token):
             break
-        token, *rest = scan(token, ";", "\"'", None)
-        if (_INCLUDE_TOKEN.match(token) or words[-1:] in (["-I"], ["-isystem"], ["-include"])) and token[
-            -1:
-        ] not in "\"'":
+        is_include = _INCLUDE_TOKEN.match(token) or words[-1:] in (["-I"], ["-isystem"], ["-include"])
+        if is_include and '"' not in token and "'" not in token:
             # Many logs print words unquoted, so a backslash before a name is the path's own.
-            token = re.sub(r"\\\\|\\(?=\w)", r"\\\\", token)
-        words.append(unquote_shell(token))
-        if rest:
-            break
+            word = "".join(split_shell(re.sub(r"\\\\|\\(?=\w)", r"\\\\", token)))
+        words.append(word)
     return words
 
 

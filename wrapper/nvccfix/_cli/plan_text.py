@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 import click
 
-from nvccfix._command.model import FileReference
+from nvccfix._command import FileReference
 from nvccfix._command.quoting import quote_shell
 from nvccfix._command.windows_line import quote_word
 from nvccfix._plan import Plan
 from nvccfix._rules import Finding
 
 _CMD_OPERATORS = "&|<>^()"
+_UNCONFIRMED = "This nvcc is not on this machine, so its architectures and host compilers could not be confirmed."
 
 
 def command_line(words: Sequence[str], windows: bool) -> str:
@@ -27,13 +28,13 @@ def _quote_for_cmd(word: str) -> str:
     return quoted
 
 
-def describe_plan(plan: Plan, to_paste: Plan) -> str:
+def describe_plan(plan: Plan, to_paste: Plan, is_confirmed: bool) -> str:
     """`to_paste` is the same plan with no options file, since a preview writes none."""
     windows = plan.call.windows
     lines = [line for finding in plan.findings for line in _describe_finding(finding, windows)]
     if plan.warning:
         lines.append(click.style(f"warning: {plan.warning}", fg="yellow"))
-    lines = [*(lines or ["Nothing to repair."]), ""]
+    lines = [*(lines or ["Nothing to repair."]), *[_UNCONFIRMED] * (not is_confirmed), ""]
     if plan.files:
         lines += [f"A run writes {', '.join(plan.files)} and executes:", command_line(plan.argv, windows), ""]
         lines.append("The same with no new file:")

@@ -23,7 +23,7 @@ from nvccfix._rules import Context
 from nvccfix._settings import UsageError, did_you_mean
 from nvccfix._text import decode_text
 from nvccfix._toolchain import ForeignToolchain, LocalToolchain
-from nvccfix._toolchain.programs import WINDOWS
+from nvccfix._toolchain.programs import WINDOWS, which
 
 _HELP = r"""A preview shows what nvccfix would change, and builds nothing. It needs no CUDA install.
 
@@ -159,4 +159,5 @@ def _show(pasted: Pasted, options: Options) -> str:
         if plan.warning:
             click.echo(f"nvccfix: warning: {plan.warning}", err=True)
         return json.dumps(plan.to_json())
-    return describe_plan(plan, _plan(pasted, options, use_files=False) if plan.files else plan)
+    to_paste = _plan(pasted, options, use_files=False) if plan.files else plan
+    return describe_plan(plan, to_paste, is_confirmed=pasted.windows == WINDOWS and bool(which(plan.call.nvcc)))

@@ -2,7 +2,7 @@
 
 import click
 
-from nvccfix._rules import EXPLAINED_ONLY, RULES, load
+from nvccfix._rules import RULES, is_repaired, load
 from nvccfix._settings import UsageError, did_you_mean
 
 
@@ -17,13 +17,13 @@ def summary(name: str) -> str:
 
 def show_rules(name: str | None) -> int:
     if name is None:
-        for heading, is_repaired in (("Repaired", True), ("\nExplained only", False)):
+        for heading, repaired in (("Repaired", True), ("\nExplained only", False)):
             click.secho(heading, bold=True)
-            for each in sorted(each for each, scope in RULES.items() if (scope != EXPLAINED_ONLY) == is_repaired):
+            for each in sorted(each for each in RULES if is_repaired(each) == repaired):
                 click.echo(f"  {each:18} {summary(each)}")
         click.echo("\n`nvccfix rules NAME` tells more.")
     elif name in RULES:
-        click.secho(f"{name} ({RULES[name]})\n", bold=True)
+        click.secho(f"{name} ({RULES[name].scope})\n", bold=True)
         pieces = page(name).split("**")
         click.echo("".join(click.style(piece, bold=True) if i % 2 else piece for i, piece in enumerate(pieces)))
     else:

@@ -11,13 +11,12 @@ from pathlib import Path
 
 from nvccfix._cli.inputs import Refusal
 from nvccfix._cli.wiring import Wiring
-from nvccfix._command.model import expand_variable
+from nvccfix._command import expand_variable
 from nvccfix._generated import Generated
 from nvccfix._launch.compiler import MissingCompiler, find_real_nvcc, is_nvcc
 from nvccfix._launch.execute import end_by_signal, execute, restore_locale, say
-from nvccfix._launch.stored import RUN_VARIABLE
 from nvccfix._plan import plan_host_compiler
-from nvccfix._settings import VARIABLES, Settings
+from nvccfix._settings import RUN_VARIABLE, VARIABLES, Settings
 from nvccfix._toolchain.programs import WINDOWS, which
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nvccfix._command.quoting import BLANKS, QuotingError, has_blank, scan, scan_shell, unescape, unquote_shell
+from nvccfix._command.quoting import BLANKS, QuotingError, has_blank, scan, scan_shell, unescape
 
 _BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 
@@ -27,7 +27,7 @@ def encode(text: str) -> bytes:
 
 def split_tokens(text: str, windows: bool) -> list[str]:
     """The items of an options file as written."""
-    tokens = [token for token in scan(text, BLANKS, '"', '"' if windows else None) if token]
+    tokens = [token for token in scan(text, BLANKS, '"' if windows else None) if token]
     if windows:
         return [token for token in tokens if token.strip('"')]
     if (len(text) - len(text.rstrip("\\"))) % 2:
@@ -38,9 +38,7 @@ def split_tokens(text: str, windows: bool) -> list[str]:
 def read_token(token: str, windows: bool) -> str:
     """The word that nvcc makes of a token. On Linux it loses one level of backslashes first, and then its quotes."""
     text = token if windows else unescape(token)
-    if '"' not in text:
-        return text
-    return '\\"'.join(piece.replace('"', "") for piece in text.split('\\"'))
+    return text.replace('\\"', "\0").replace('"', "").replace("\0", '\\"')
 
 
 def nvcc_exe_accepts(token: str) -> bool:
@@ -53,13 +51,18 @@ def nvcc_exe_accepts(token: str) -> bool:
     return True
 
 
+def is_verbatim(token: str, word: str, windows: bool) -> bool:
+    """Whether `token`, copied to a new options file, gives nvcc `word`."""
+    return read_token(token, windows) == word and (not windows or (token.isascii() and nvcc_exe_accepts(token)))
+
+
 def split_at_file(text: str, windows: bool) -> list[tuple[str, str]]:
     """Each token of an `@file` with its word. Such a file was written for gcc or cl, so it follows their quoting."""
     if not windows:
-        return [(token, unquote_shell(token)) for token in scan_shell(text)]
+        return scan_shell(text)
     from nvccfix._command.windows_line import split_line
 
-    return [(token, word) for token in scan(text, BLANKS, '"', '"\\') for word in split_line(token)]
+    return [(token, word) for token in scan(text, BLANKS, '\\"') for word in split_line(token)]
 
 
 def spell_word(word: str, windows: bool) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nvccfix import _limits as limits
-from nvccfix._command.model import (
+from nvccfix._command import (
     APPEND_VARIABLE,
     INPUT,
     PREPEND_VARIABLE,
@@ -14,7 +14,7 @@ from nvccfix._command.model import (
     Origin,
 )
 from nvccfix._command.options import GLUED, HOST_VALUE_OPTIONS, OPTIONAL_VALUES, SHORT_NAMES, TAKES_VALUE
-from nvccfix._command.quoting import read_paths, split_blanks
+from nvccfix._command.quoting import BLANKS, read_paths, split_blanks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ def parse_words(words: Sequence[str]) -> list[Argument]:
 
 
 def _parse_argument(word: str, following: str | None) -> Argument:
+    if word[:2] in ("-D", "-I") and word[2:3] not in "=":  # most of any command
+        return Argument(word[:2], word[2:], (word,))
     if word[:1] != "-" or word == "-":
         return Argument(INPUT, word, (word,))
     if name := SHORT_NAMES.get(word):
@@ -73,8 +75,10 @@ def parse_command(
     reader = _Reader(windows, toolchain)
     arguments = reader.variable(PREPEND_VARIABLE, environment)
     for argument in reader.count(words):
-        expanded = reader.expand(argument, depth=1)
-        arguments += _adopt(expanded, argument.value) if isinstance(expanded[0], FileReference) else expanded
+        if reader.names_files(argument):
+            arguments += _adopt(reader.expand(argument, depth=1), argument.value)
+        else:
+            arguments.append(argument)
     arguments += reader.variable(APPEND_VARIABLE, environment)
     return Command(nvcc, arguments, windows, environment, {})
 
@@ -109,12 +113,9 @@ class _Reader:
         return _adopt([each for argument in arguments for each in self.expand(argument, depth=1)], name)
 
     def expand(self, argument: Argument, depth: int) -> list[Argument]:
-        if argument.option == "-optf":
-            paths = read_paths(argument.value, self._windows)
-        elif argument.option == INPUT and self._names_at_file(argument.value):
-            paths = [argument.value[1:]]
-        else:
+        if not self.names_files(argument):
             return [argument]
+        paths = read_paths(argument.value, self._windows) if argument.option == "-optf" else [argument.value[1:]]
         if depth > limits.OPTIONS_FILE_DEPTH:
             raise ParseError(f"options files nest more than {limits.OPTIONS_FILE_DEPTH} deep at {argument.value}")
         reference = FileReference(argument.value, argument.words)
@@ -131,8 +132,10 @@ class _Reader:
                 expanded += self.expand(inner, depth + 1)
         return expanded
 
-    def _names_at_file(self, word: str) -> bool:
-        return word.startswith("@") and self._toolchain.exists(word[1:]) and not self._toolchain.exists(word)
+    def names_files(self, argument: Argument) -> bool:
+        if argument.option == INPUT and argument.value.startswith("@"):
+            return self._toolchain.exists(argument.value[1:]) and not self._toolchain.exists(argument.value)
+        return argument.option == "-optf"
 
     def _read(self, path: str, reference: FileReference) -> list[Argument]:
         from nvccfix._command import options_file
@@ -144,7 +147,7 @@ class _Reader:
         self._charge(len(content))
         reference.is_encoded |= options_file.needs_decoding(content)
         text = options_file.decode(content)
-        if "\\" in text:
+        if text.endswith("\\") or any("\\" + character in text for character in '"' + BLANKS):
             from nvccfix._command.trailing_backslash import mend_trailing_backslashes
 
             written, text = text, mend_trailing_backslashes(text, self._windows)
@@ -156,9 +159,13 @@ class _Reader:
             tokens = options_file.split_tokens(text, self._windows)
             words = [options_file.read_token(token, self._windows) for token in tokens[: limits.COMMAND_WORDS + 1]]
         arguments = self.count(words)
-        position = 0
+        position, is_plain = 0, not (reference.is_at_file or self._windows)
         for argument in arguments:
             argument.tokens = tuple(tokens[position : position + len(argument.words)])
+            argument.is_verbatim = is_plain or all(
+                options_file.is_verbatim(token, word, self._windows)
+                for token, word in zip(argument.tokens, argument.words, strict=True)
+            )
             position += len(argument.words)
         return arguments
 

@@ -13,29 +13,26 @@ def has_blank(text: str) -> bool:
     return " " in text or "\t" in text or "\n" in text or "\r" in text
 
 
-def scan(text: str, separators: str, quotes: str, escapable: str | None) -> list[str]:
-    """Cuts `text` at each separator that is not quoted or escaped, and removes nothing else.
+def scan(text: str, separators: str, escapable: str | None) -> list[str]:
+    """Cuts `text` at each separator that is not in double quotes or escaped, and removes nothing else.
 
     A backslash escapes the characters in `escapable`, or any character if that is None.
     """
-    pieces = []
-    start, quote, escaped = 0, "", False
-    for index, character in enumerate(text):
-        if escaped and (escapable is None or character in escapable):
-            escaped = False
-            continue
-        escaped = character == "\\" and quote != "'"
-        if quote:
-            if character == quote:
-                quote = ""
-        elif character in quotes:
-            quote = character
-        elif character in separators:
-            pieces.append(text[start:index])
-            start = index + 1
-    if quote:
-        raise QuotingError(f"the quote in {text[start : start + 60]} is never closed")
-    pieces.append(text[start:])
+    # A copy of the same length, in which only the separators that count are left. A loop over characters is too slow.
+    shadow, mark = text, separators[0]
+    if "\\" in text:
+        for character in '\\"' + separators if escapable is None else escapable:
+            shadow = shadow.replace("\\" + character, "__")
+    for separator in separators[1:]:
+        shadow = shadow.replace(separator, mark)
+    stretches = shadow.split('"')
+    if len(stretches) % 2 == 0:
+        raise QuotingError(f"the quote before {text[len(text) - len(stretches[-1]) :][:60]!r} is never closed")
+    stretches[1::2] = ["_" * len(quoted) for quoted in stretches[1::2]]
+    pieces, start = [], 0
+    for piece in "_".join(stretches).split(mark):
+        pieces.append(text[start : start + len(piece)])
+        start += len(piece) + 1
     return pieces
 
 
@@ -56,7 +53,7 @@ def split_list(value: str, escapable: str | None = None) -> list[str]:
     if "," not in value:
         return [value]
     try:
-        return scan(value, ",", '"', escapable)
+        return scan(value, ",", escapable)
     except QuotingError:
         return [value]
 
@@ -73,6 +70,8 @@ def read_path(item: str, windows: bool) -> str:
 
 
 def read_paths(value: str, windows: bool) -> list[str]:
+    if "," not in value and '"' not in value and "\\" not in value:
+        return [path] if (path := value.strip(BLANKS)) else []
     return [path for item in split_paths(value, windows) if (path := read_path(item, windows))]
 
 
@@ -104,32 +103,33 @@ def spell_host_word(word: str, windows: bool) -> str:
 
 def split_blanks(text: str) -> list[str]:
     """Cuts at blanks outside double quotes and keeps the quotes, as nvcc does with NVCC_PREPEND_FLAGS."""
-    return [word for word in scan(text, BLANKS, '"', '"') if word]
+    return [word for word in scan(text, BLANKS, '"') if word]
 
 
-def scan_shell(text: str) -> list[str]:
-    return [token for token in scan(text, BLANKS, "\"'", None) if token]
+def scan_shell(text: str, separators: str = BLANKS) -> list[tuple[str, str]]:
+    """Each token as written, with the word that sh makes of it. Nothing is expanded. shlex would import `re`."""
+    found = []
+    word: list[str] = []
+    start, quote = 0, ""
+    characters = enumerate(text)
+    for index, character in characters:
+        if character == "\\" and quote != "'":
+            _, following = next(characters, (0, ""))
+            word.append(character + following if quote and following not in '$`"\\' else following)
+        elif character == quote or (not quote and character in "\"'"):
+            quote = "" if quote else character
+        elif not quote and character in separators:
+            found.append((text[start:index], "".join(word)))
+            start, word = index + 1, []
+        else:
+            word.append(character)
+    if quote:
+        raise QuotingError(f"the quote in {text[start : start + 60]!r} is never closed")
+    return [pair for pair in (*found, (text[start:], "".join(word))) if pair[0]]
 
 
 def split_shell(text: str) -> list[str]:
-    """sh's word splitting, with no expansion. shlex would import `re` on every compile."""
-    return [unquote_shell(token) for token in scan_shell(text)]
-
-
-def unquote_shell(token: str) -> str:
-    word, quote = [], ""
-    characters = iter(token)
-    for character in characters:
-        if character == "\\" and quote != "'":
-            following = next(characters, "")
-            word.append(character + following if quote and following not in '$`"\\' else following)
-        elif character == quote:
-            quote = ""
-        elif not quote and character in "\"'":
-            quote = character
-        else:
-            word.append(character)
-    return "".join(word)
+    return [word for _, word in scan_shell(text)]
 
 
 def quote_shell(word: str) -> str:

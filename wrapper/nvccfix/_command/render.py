@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from nvccfix._command import options_file
-from nvccfix._command.model import Argument, Command, FileReference, Origin
+from nvccfix._command import Argument, Command, FileReference, Origin, options_file
 from nvccfix._files import digest
 
 # Relative, so that the command is the same in every build folder and a shared compiler cache hits.
@@ -38,7 +37,7 @@ class Rendering:
         self._write(lines)
 
     def _spell(self, argument: Argument) -> str | None:
-        if is_read_as_written(argument, self._windows):
+        if argument.is_verbatim:
             return " ".join(argument.tokens)
         tokens = [options_file.spell_word(word, self._windows) for word in argument.words]
         return None if None in tokens else " ".join(filter(None, tokens))
@@ -49,13 +48,6 @@ class Rendering:
             path = f"{FILES_FOLDER}/{digest(text)}.rsp"
             self.files[path] = text
             self.words += ["--options-file", path]  # as one word, ccache would not hash the content
-
-
-def is_read_as_written(argument: Argument, windows: bool) -> bool:
-    """Whether the argument's tokens, in an options file, give nvcc its words."""
-    if windows and not all(token.isascii() and options_file.nvcc_exe_accepts(token) for token in argument.tokens):
-        return False
-    return argument.words == tuple(options_file.read_token(token, windows) for token in argument.tokens)
 
 
 def _is_expanded(argument: Argument) -> bool:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from nvccfix._launch.stored import read_stored
-from nvccfix._settings import VARIABLES, Settings, UsageError
+from nvccfix._settings import VARIABLES, Settings, UsageError, read_stored
 from nvccfix._toolchain.programs import program_name, which, without_version
 
 TYPE_CHECKING = False

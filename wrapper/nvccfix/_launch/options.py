@@ -5,8 +5,16 @@ from __future__ import annotations
 import os
 
 from nvccfix._command.options import SHORT_NAMES
-from nvccfix._launch.stored import RUN_VARIABLE
-from nvccfix._settings import REPEATABLE, SWITCHES, VARIABLES, Settings, UsageError, did_you_mean, join_list
+from nvccfix._settings import (
+    REPEATABLE,
+    RUN_VARIABLE,
+    SWITCHES,
+    VARIABLES,
+    Settings,
+    UsageError,
+    did_you_mean,
+    join_list,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,44 +6,97 @@ explained, `repair(command, context)`, which yields findings and changes nothing
 
 from __future__ import annotations
 
+from nvccfix._command import INPUT, UNKNOWN
+from nvccfix._command.options import PATH_LISTS, SINGLE_VALUES, USUAL_STANDARDS
+from nvccfix._toolchain import gnu
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from types import ModuleType
 
-    from nvccfix._command.model import Argument, Command, Edits
+    from nvccfix._command import Argument, Command, Edits
     from nvccfix._settings import Settings
     from nvccfix._toolchain import Toolchain
 
 ANYWHERE, ON_LINUX, ON_WINDOWS, EXPLAINED_ONLY = "Linux and Windows", "Linux", "Windows", "explained only"
 
+
+class Rule:
+    """`is_relevant` only spares a compile the import of a rule that would do nothing. It may be left out."""
+
+    def __init__(self, scope: str, is_relevant: Callable[[Command, Context], object] = lambda *_: True) -> None:
+        self.scope = scope
+        self.is_relevant = is_relevant
+
+
+def _near_gloo(command: Command, context: Context) -> bool:
+    return command.mentions("gloo", INPUT) or bool(context.toolchain.folders_with("gloo", command.include_folders()))
+
+
+def _has_odd_word(command: Command, context: Context) -> bool:
+    return command.count(INPUT) > 1 or command.mentions(" ") or not command.value(INPUT).strip()
+
+
+def _has_host_flag(command: Command, context: Context) -> bool:
+    has_odd_level = not all(argument.value.isdigit() for argument in command.find("-O", "-t"))
+    lists = (argument.value for argument in command.find("-Xcompiler") if "," in argument.value)
+    may_be_cut = any(part in value for value in lists for part in ("=", "-Wl,", "-Wa,", "-Wp,", "\\,"))
+    return has_odd_level or may_be_cut or command.has(UNKNOWN, "-Werror")
+
+
+def _has_odd_file(command: Command, context: Context) -> bool:
+    files = command.files()
+    is_odd = any(file.is_at_file or file.is_encoded or file.is_unread for file in files)
+    return is_odd or command.mentions("@", INPUT) or (bool(files) and command.mentions('\\"'))
+
+
+def _has_backslash(command: Command, context: Context) -> bool:
+    return command.mentions("\\") or any(file.swallows_text for file in command.files())
+
+
+def _has_doubtful_architecture(command: Command, context: Context) -> bool:
+    values = ",".join(argument.value for argument in command.find("-arch", "-gencode"))
+    names = context.toolchain.toolkit(command.nvcc).architectures() if values else []
+    valid = {f"{kind}_{name}" for name in names for kind in ("sm", "compute", "lto")} | {"arch", "code", ""}
+    words = values.translate(str.maketrans('=[]"', ",,,,")).split(",")
+    return command.has("-code") or "arch=sm" in values or not valid.issuperset(words)
+
+
+def _has_doubtful_compiler(command: Command, context: Context) -> bool:
+    if command.windows or context.settings.ccbin or "vc" in (command.host_compiler or "").lower():
+        return True
+    toolkit = context.toolchain.toolkit(command.nvcc)
+    return bool(toolkit.root) and gnu.verdict(toolkit, command.host_compiler, "cu") != gnu.WORKS
+
+
 # In the order they run: first those that make the words right, then those that read the words' meaning.
 RULES = {
-    "options-file": ANYWHERE,
-    "debug-fastlink": ANYWHERE,
-    "msvc-flag": ON_WINDOWS,
-    "stray-argument": ANYWHERE,
-    "include-backslash": ANYWHERE,
-    "split-comma": ANYWHERE,
-    "gnu-flag": ON_LINUX,
-    "cxx-standard": ANYWHERE,
-    "duplicate-option": ANYWHERE,
-    "gpu-arch": ANYWHERE,
-    "host-compiler": ANYWHERE,
-    "msvc-preprocessor": ON_WINDOWS,
-    "runtime-checks": ON_WINDOWS,
-    "shadowed-header": ANYWHERE,
-    "missing-define": ANYWHERE,
-    "wheel-toolkit": ON_LINUX,
-    "wrong-toolkit": EXPLAINED_ONLY,
-    "no-cuda-toolset": EXPLAINED_ONLY,
-    "glibc-math": EXPLAINED_ONLY,
-    "length-limit": EXPLAINED_ONLY,
-    "out-of-memory": EXPLAINED_ONLY,
-    "compiler-crash": EXPLAINED_ONLY,
-    "bigobj": EXPLAINED_ONLY,
-    "cccl-include": EXPLAINED_ONLY,
-    "linker-size": EXPLAINED_ONLY,
+    "options-file": Rule(ANYWHERE, _has_odd_file),
+    "debug-fastlink": Rule(ANYWHERE, lambda command, _: command.mentions("debug:", INPUT, "-Xlinker", "-Xcompiler")),
+    "msvc-flag": Rule(ON_WINDOWS),
+    "stray-argument": Rule(ANYWHERE, _has_odd_word),
+    "include-backslash": Rule(ANYWHERE, _has_backslash),
+    "split-comma": Rule(ANYWHERE, lambda command, _: command.mentions(",", "-D", *PATH_LISTS)),
+    "gnu-flag": Rule(ON_LINUX, _has_host_flag),
+    "cxx-standard": Rule(ANYWHERE, lambda command, _: {each.value for each in command.find("-std")} - USUAL_STANDARDS),
+    "duplicate-option": Rule(ANYWHERE, lambda command, _: max(map(command.count, SINGLE_VALUES)) > 1),
+    "gpu-arch": Rule(ANYWHERE, _has_doubtful_architecture),
+    "host-compiler": Rule(ANYWHERE, _has_doubtful_compiler),
+    "msvc-preprocessor": Rule(ON_WINDOWS),
+    "runtime-checks": Rule(ON_WINDOWS),
+    "shadowed-header": Rule(ANYWHERE, _near_gloo),
+    "missing-define": Rule(ANYWHERE, lambda command, context: context.settings.defines or _near_gloo(command, context)),
+    "wheel-toolkit": Rule(ON_LINUX, lambda command, _: command.links or command.has("-dlink")),
+    "wrong-toolkit": Rule(EXPLAINED_ONLY),
+    "no-cuda-toolset": Rule(EXPLAINED_ONLY),
+    "glibc-math": Rule(EXPLAINED_ONLY),
+    "length-limit": Rule(EXPLAINED_ONLY),
+    "out-of-memory": Rule(EXPLAINED_ONLY),
+    "compiler-crash": Rule(EXPLAINED_ONLY),
+    "bigobj": Rule(EXPLAINED_ONLY),
+    "cccl-include": Rule(EXPLAINED_ONLY),
+    "linker-size": Rule(EXPLAINED_ONLY),
 }
 
 
@@ -52,14 +105,13 @@ def load(name: str) -> ModuleType:
     return __import__(f"{__name__}.{name.replace('-', '_')}", fromlist=["SIGNATURES"])
 
 
-def repairing_rules(windows: bool) -> list[tuple[str, Callable[[Command, Context], Iterable[Finding]]]]:
-    scopes = (ANYWHERE, ON_WINDOWS if windows else ON_LINUX)
-    return [(name, load(name).repair) for name, scope in RULES.items() if scope in scopes]
+def is_repaired(name: str) -> bool:
+    return RULES[name].scope != EXPLAINED_ONLY
 
 
 class Context:
     def __init__(self, settings: Settings, toolchain: Toolchain) -> None:
-        self.settings = settings
+        self.settings: Settings = settings
         self.toolchain = toolchain
 
 

@@ -1,8 +1,8 @@
-"""The work of `gpu-arch`, loaded only for a command whose architectures need a closer look."""
+"""Reads the GPU code that a command asks for, and fits it to the toolkit. This is the work of `gpu-arch`."""
 
 from __future__ import annotations
 
-from nvccfix._command.model import INPUT, Argument, Command
+from nvccfix._command import INPUT, Argument, Command
 from nvccfix._rules import Context, Finding
 
 TYPE_CHECKING = False
@@ -126,8 +126,6 @@ def refit(command: Command, context: Context) -> Iterator[Finding]:
             yield Finding(f"{toolkit} has no sm_{special[0]}, and no other target can stand in for it", announce=True)
             return
         changes += _fit(requests, supported, str(toolkit), command)
-    elif not changes:
-        yield Finding("could not confirm the architectures, since the toolkit's version is unknown")
     if changes:
         edits = {old: new for request in requests if request.is_changed for old, new in request.edits().items()}
         if arch not in _SYMBOLIC:

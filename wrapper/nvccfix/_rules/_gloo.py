@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from nvccfix._command.model import Command
+    from nvccfix._command import Command
     from nvccfix._toolchain import Toolchain
 
 MACRO = "GLOO_USE_CUDA"
@@ -17,7 +17,7 @@ CONFIG = "gloo/config.h"
 
 def gloo_folders(command: Command, toolchain: Toolchain) -> list[str]:
     """The include folders that hold a `gloo` folder, in the order that the host compiler searches them."""
-    folders = [folder for folder in command.include_folders() if toolchain.exists(folder + "/gloo")]
+    folders = toolchain.folders_with("gloo", command.include_folders())
     # gcc searches a folder named both ways only as a system folder.
     system = command.paths("-isystem") if folders else []
     return sorted(dict.fromkeys(folders), key=lambda folder: system.index(folder) if folder in system else -1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nvccfix._command.model import Argument, Command
+from nvccfix._command import Argument, Command
 from nvccfix._rules import Context, Finding
 from nvccfix._rules.host_compiler import use_setting
 from nvccfix._toolchain.msvc import Cl, Toolset, comparable, describe_toolset, parse_cl

@@ -15,7 +15,8 @@ project would have to follow.
 
 from __future__ import annotations
 
-from nvccfix._command.model import Argument, Command
+from nvccfix._command import Argument, Command
+from nvccfix._command.options import USUAL_STANDARDS
 from nvccfix._rules import RUN_IT, Context, Finding, Signature
 
 TYPE_CHECKING = False
@@ -50,13 +51,12 @@ SIGNATURES = (
 
 _WORKING_NAMES = {"98": "03", "0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23", "2c": "26"}
 _IN_EVERY_TOOLKIT = ("c++03", "c++11", "c++14")
-_USUAL = (*_IN_EVERY_TOOLKIT, "c++17", "c++20")
 _C_YEARS = ("89", "90", "99", "11", "17", "18", "2x", "23")
 
 
 def repair(command: Command, context: Context) -> Iterator[Finding]:
     for argument in command.find("-std"):
-        if argument.value in _USUAL:
+        if argument.value in USUAL_STANDARDS:
             continue
         dialect, is_cxx, year = argument.value.lower().partition("++")
         if not is_cxx:

@@ -17,7 +17,7 @@ which defines a macro. Fastlink does not cure error C1002; the x64-hosted compil
 
 from __future__ import annotations
 
-from nvccfix._command.model import INPUT, Argument, Command
+from nvccfix._command import INPUT, Argument, Command
 from nvccfix._rules import RUN_IT, WARNING, Context, Finding, Signature, single_input_signature
 
 TYPE_CHECKING = False

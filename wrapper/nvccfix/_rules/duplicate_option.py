@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from nvccfix._command.model import Argument, Command
+    from nvccfix._command import Argument, Command
     from nvccfix._toolchain.toolkit import Toolkit
 
 SIGNATURES = (

@@ -17,7 +17,7 @@ mistyped nvcc option, for which it suggests the right one.
 
 from __future__ import annotations
 
-from nvccfix._command.model import INPUT, UNKNOWN, Argument, Command
+from nvccfix._command import INPUT, UNKNOWN, Argument, Command
 from nvccfix._command.options import FORWARDING, HOST_VALUE_OPTIONS, SHORT_NAMES
 from nvccfix._command.quoting import quote_shell, split_list
 from nvccfix._rules import RUN_IT, Context, Finding, Signature

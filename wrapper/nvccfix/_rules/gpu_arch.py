@@ -18,12 +18,13 @@ get the same change. It is always announced, along with any GPU in this machine 
 from __future__ import annotations
 
 from nvccfix._rules import RUN_IT, Context, Finding, Signature
+from nvccfix._rules._architectures import refit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from nvccfix._command.model import Command
+    from nvccfix._command import Command
     from nvccfix._toolchain.releases import Versions
 
 _ADVICE = f"{RUN_IT}, or name your own GPU: `-DCMAKE_CUDA_ARCHITECTURES=86`, or `TORCH_CUDA_ARCH_LIST=8.6` for PyTorch."
@@ -46,16 +47,7 @@ SIGNATURES = (
 
 
 def repair(command: Command, context: Context) -> Iterator[Finding]:
-    arguments = command.find("-arch", "-code", "-gencode")
-    if not arguments:
-        return
-    supported = context.toolchain.toolkit(command.nvcc).architectures()
-    valid = {f"{kind}_{name}" for name in supported for kind in ("sm", "compute", "lto")} | {"arch", "code", ""}
-    separators = str.maketrans('=[]"', ",,,,")
-    values = ",".join(argument.value for argument in arguments)
-    if command.has("-code") or "arch=sm" in values or not valid.issuperset(values.translate(separators).split(",")):
-        from nvccfix._rules._architectures import refit
-
+    if command.has("-arch", "-gencode"):
         yield from refit(command, context)
 
 

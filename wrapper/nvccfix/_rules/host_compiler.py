@@ -18,7 +18,7 @@ to install, or lifts the gates under `--allow-unsupported`.
 
 from __future__ import annotations
 
-from nvccfix._command.model import Argument, Command
+from nvccfix._command import Argument, Command
 from nvccfix._rules import CONSEQUENCE, RUN_IT, Context, Finding, Signature
 from nvccfix._toolchain import gnu
 

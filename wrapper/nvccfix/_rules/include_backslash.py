@@ -17,7 +17,7 @@ It covers `-I`, `-isystem`, `-include`, and on Linux the host compiler's own inc
 
 from __future__ import annotations
 
-from nvccfix._command.model import UNKNOWN, Argument, Command
+from nvccfix._command import UNKNOWN, Argument, Command
 from nvccfix._command.options import HOST_INCLUDES, INCLUDES
 from nvccfix._command.parse import parse_words
 from nvccfix._command.quoting import read_path, scan, split_paths
@@ -122,7 +122,8 @@ def _value_start(argument: Argument, written: str) -> int:
 def _in_host_flags(text: str, mend: Callable[[str], str], previous: str) -> str:
     """Mends the include paths among the host compiler's flags, and keeps all that lies between them."""
     pieces, position = [], 0
-    for flag in scan(text, " ,", "", " ,"):
+    for unquoted in scan(text.replace('"', "_"), " ,", " ,"):
+        flag = text[position : position + len(unquoted)]
         bare = flag.lstrip("\"'")
         option = next((option for option in _HOST_OPTIONS if bare.startswith(option)), "")
         start = len(flag) - len(bare) + len(option)

@@ -16,7 +16,7 @@ source is one in a folder named `gloo`, or one that includes Gloo's CUDA headers
 
 from __future__ import annotations
 
-from nvccfix._command.model import Argument, Command, macro_name
+from nvccfix._command import Argument, Command, macro_name
 from nvccfix._command.quoting import escape
 from nvccfix._rules import Context, Finding, Signature
 from nvccfix._rules._gloo import MACRO, configs, gloo_folders, reached_files

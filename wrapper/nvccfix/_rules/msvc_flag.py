@@ -17,7 +17,7 @@ The same goes for dashed spellings that nvcc rejects, such as `-EHsc` or `-Od`. 
 
 from __future__ import annotations
 
-from nvccfix._command.model import INPUT, UNKNOWN, Argument, Command, macro_name
+from nvccfix._command import INPUT, UNKNOWN, Argument, Command, macro_name
 from nvccfix._command.msvc_options import is_compiler_option, is_linker_option
 from nvccfix._command.options import FORWARDING, INPUT_ENDINGS
 from nvccfix._command.quoting import spell_host_word, spell_path

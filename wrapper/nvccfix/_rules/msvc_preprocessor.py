@@ -14,7 +14,7 @@ never pass through nvcc.
 
 from __future__ import annotations
 
-from nvccfix._command.model import UNKNOWN, Argument, Command
+from nvccfix._command import UNKNOWN, Argument, Command
 from nvccfix._rules import RUN_IT, Context, Finding, Signature
 
 TYPE_CHECKING = False

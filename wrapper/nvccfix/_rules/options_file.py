@@ -18,8 +18,8 @@ line.
 
 from __future__ import annotations
 
-from nvccfix._command.model import INPUT, Argument, Command, FileReference
-from nvccfix._command.quoting import escape, unquote_shell
+from nvccfix._command import INPUT, Argument, Command, FileReference
+from nvccfix._command.quoting import escape, split_shell
 from nvccfix._rules import RUN_IT, Context, Finding, Signature, single_input_signature
 
 TYPE_CHECKING = False
@@ -56,7 +56,7 @@ def repair(command: Command, context: Context) -> Iterator[Finding]:
                 f"nvcc cannot read {reference.value}, which is UTF-16 or has a byte order mark", {reference: []}
             )
         elif reference.is_at_file:
-            yield Finding(f"nvcc does not read {reference.value}", {reference: _respelled(reference, command)})
+            yield Finding(f"nvcc does not read {reference.value}", {reference: _respelled(reference)})
     if files:
         for argument in command.arguments:
             if argument.tokens and '\\"' in argument.tokens[-1] and (meant := _with_quotes(argument, command.windows)):
@@ -72,17 +72,11 @@ def repair(command: Command, context: Context) -> Iterator[Finding]:
             yield Finding(f"nvcc does not read {argument.value}", {argument: [reference]})
 
 
-def _respelled(reference: FileReference, command: Command) -> list[Argument]:
+def _respelled(reference: FileReference) -> list[Argument]:
     """nvcc's own option if it reads the file as gcc or cl would. Without a reference, the file is written anew."""
-    from nvccfix._command.render import is_read_as_written
-
     path = reference.value[1:]
     contents = reference.origin.arguments if reference.origin else []
-    if (
-        contents[0] is reference
-        and "," not in path
-        and all(is_read_as_written(a, command.windows) for a in contents[1:])
-    ):
+    if contents[0] is reference and "," not in path and all(argument.is_verbatim for argument in contents[1:]):
         return [FileReference(path, ("--options-file", path))]
     return []
 
@@ -98,7 +92,7 @@ def _with_quotes(argument: Argument, windows: bool) -> Argument | None:
             return None
         word = "".join(split_line(token))
     elif argument.option == "-D" and '"' not in argument.value:
-        word = unquote_shell(token)
+        word = "".join(split_shell(token.replace("'", "\0"))).replace("\0", "'")  # a file has no single quoting
     else:
         return None
     value = word[len(argument.before_value) :]

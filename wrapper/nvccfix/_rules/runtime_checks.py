@@ -14,7 +14,7 @@ The checks stay, since they come with a Debug build. nvcc's `-O` is for host cod
 
 from __future__ import annotations
 
-from nvccfix._command.model import UNKNOWN, Argument, Command
+from nvccfix._command import UNKNOWN, Argument, Command
 from nvccfix._rules import RUN_IT, Context, Finding, Signature
 
 TYPE_CHECKING = False

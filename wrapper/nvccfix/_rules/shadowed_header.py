@@ -15,7 +15,7 @@ must be configured again with `USE_CUDA=ON`. Gloo's `.cc` files do not pass thro
 
 from __future__ import annotations
 
-from nvccfix._command.model import Argument, Command
+from nvccfix._command import Argument, Command
 from nvccfix._command.quoting import spell_path
 from nvccfix._rules import RUN_IT, Context, Finding, Signature
 from nvccfix._rules._gloo import CONFIG, MACRO, configs, gloo_folders, reached_files

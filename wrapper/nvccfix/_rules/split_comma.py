@@ -21,7 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from nvccfix._command.model import Command
+    from nvccfix._command import Command
 
 SIGNATURES = (
     Signature(

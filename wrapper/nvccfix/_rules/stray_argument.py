@@ -14,7 +14,7 @@ joined path exists and its pieces do not.
 
 from __future__ import annotations
 
-from nvccfix._command.model import INPUT, UNKNOWN, Argument, Command
+from nvccfix._command import INPUT, UNKNOWN, Argument, Command
 from nvccfix._command.options import COMPILE_PHASES, FORWARDING, INPUT_ENDINGS, PATHS, SHORT_NAMES
 from nvccfix._command.parse import ParseError, parse_words
 from nvccfix._command.quoting import QuotingError, split_blanks

@@ -13,7 +13,7 @@
 
 from __future__ import annotations
 
-from nvccfix._command.model import INPUT, Argument, Command
+from nvccfix._command import INPUT, Argument, Command
 from nvccfix._command.quoting import spell_path
 from nvccfix._rules import RUN_IT, Context, Finding, Signature
 from nvccfix._toolchain.programs import list_folder

@@ -5,10 +5,8 @@ from __future__ import annotations
 import os
 
 from nvccfix._files import read_regular_file
-from nvccfix._toolchain import questions
-from nvccfix._toolchain.cache import remember
 from nvccfix._toolchain.programs import WINDOWS, which
-from nvccfix._toolchain.toolkit import InstalledToolkit, Toolkit
+from nvccfix._toolchain.toolkit import InstalledToolkit, Toolkit, ask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,9 +22,16 @@ class Toolchain:
 
     def __init__(self, cuda_version: tuple[int, int] | None = None) -> None:
         self._cuda_version = cuda_version
+        self._seen: dict[str, bool] = {}
 
     def exists(self, path: str) -> bool:
         return False
+
+    def folders_with(self, name: str, folders: list[str]) -> list[str]:
+        """Rules ask this in every round, and a command may have thousands of include folders."""
+        for path in {f"{folder}/{name}" for folder in folders}.difference(self._seen):
+            self._seen[path] = self.exists(path)
+        return [folder for folder in folders if self._seen[f"{folder}/{name}"]] if any(self._seen.values()) else []
 
     def read(self, path: str) -> bytes | None:
         """The start of a source file, or None if it cannot be read."""
@@ -116,7 +121,8 @@ class LocalToolchain(ForeignToolchain):
 
     def oldest_cuda(self, toolset: Toolset) -> tuple[int, int]:
         header = toolset.yvals_core
-        return remember(("stl floor", header), (header,), lambda: questions.oldest_cuda_for_stl(header))
+        floor: tuple[int, int] = ask("oldest_cuda_for_stl", header)
+        return floor
 
     def x64_environment(self, toolset: Toolset) -> dict[str, str] | str:
         from nvccfix._toolchain.vcvars import x64_environment

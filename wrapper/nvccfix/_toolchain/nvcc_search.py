@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from nvccfix._launch.stored import read_stored
-from nvccfix._settings import VARIABLES
+from nvccfix._settings import VARIABLES, read_stored
 from nvccfix._toolchain.programs import (
     EXE,
     WINDOWS,

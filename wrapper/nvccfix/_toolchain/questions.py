@@ -1,17 +1,15 @@
-"""The questions put to nvcc and its headers when the cache is cold. Only then are `re` and `subprocess` imported."""
+"""The questions put to nvcc and its headers when the cache is cold."""
 
-from __future__ import annotations
+import re
+
+from nvccfix._toolchain.probe import probe
 
 
 def _matches(pattern: str, text: str) -> list[tuple[str, ...]]:
-    import re
-
     return [match.groups("") for match in re.finditer(pattern, text)]
 
 
 def _output(*words: str) -> str:
-    from nvccfix._toolchain.probe import probe
-
     reply = probe(words)
     return reply.output if reply else ""
 

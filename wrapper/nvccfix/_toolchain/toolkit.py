@@ -5,15 +5,12 @@ from __future__ import annotations
 import os
 
 from nvccfix._files import read_regular_file
-from nvccfix._toolchain import questions
 from nvccfix._toolchain.cache import remember
 from nvccfix._toolchain.programs import list_folder, script_words, which
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from nvccfix._toolchain.cache import Answer
+    from typing import Any
 
 
 class Toolkit:
@@ -69,24 +66,36 @@ class InstalledToolkit(Toolkit):
         return ""
 
     def version(self) -> tuple[int, int] | None:
-        return self._remember(questions.version)
+        version: tuple[int, int] | None = ask("version", self.nvcc, also_depends_on=self.binary)
+        return version
 
     def architectures(self) -> list[str]:
-        return self._remember(questions.architectures) or []
+        return ask("architectures", self.nvcc, also_depends_on=self.binary) or []
 
     def refusal(self, *words: str) -> str | None:
-        return self._remember(questions.refusal, *words)
-
-    def _remember(self, ask: Callable[..., Answer], *words: str) -> Answer:
-        return remember((ask.__name__, self.nvcc, words), (self.nvcc, self.binary), lambda: ask(self.nvcc, *words))
+        refusal: str | None = ask("refusal", self.nvcc, *words, also_depends_on=self.binary)
+        return refusal
 
     def msvc_range(self) -> tuple[int, int] | None:
-        header = self.header("crt", "host_config.h") or self.header("host_config.h")
-        return remember(("msvc_range", header), (header,), lambda: questions.msvc_range(header))
+        limits: tuple[int, int] | None = ask(
+            "msvc_range", self.header("crt", "host_config.h") or self.header("host_config.h")
+        )
+        return limits
 
     def needs_conforming_preprocessor(self) -> bool:
         header = self.header("cccl", "cuda", "std", "__cccl", "preprocessor.h")
         return bool(header) and b"traditional preprocessor" in (read_regular_file(header, 1 << 20) or b"")
+
+
+def ask(question: str, path: str, *words: str, also_depends_on: str = "") -> Any:
+    """The answer of a function in `questions` about the file at `path`. Only a cold cache imports that module."""
+
+    def afresh() -> Any:
+        from nvccfix._toolchain import questions
+
+        return getattr(questions, question)(path, *words)
+
+    return remember((question, path, words), (path, also_depends_on), afresh)
 
 
 def _has_profile(nvcc: str) -> bool:
