@@ -12,7 +12,10 @@ from tools import toolbox
 BEFORE = f"-DCMAKE_PROJECT_INCLUDE_BEFORE={MODULE}"
 INCLUDE = f"list(APPEND CMAKE_MODULE_PATH {MODULE.parent})\ninclude(NvccFix)"
 FAULTY = "add_library(k k.cu)\ntarget_compile_options(k PRIVATE -Os)"
-SEPARABLE = "add_executable(app k.cu)\nset_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES 50)"
+SEPARABLE = (
+    "add_executable(app k.cu)\n"
+    "set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES 50)"
+)
 UNSUPPORTED = "Unsupported gpu architecture"
 
 
@@ -42,7 +45,8 @@ def test_as_a_launcher(project, generator):
         ("", f"find_package(NvccFix {__version__} EXACT REQUIRED)\n{FAULTY}", [f"-DNvccFix_DIR={MODULE.parent}"]),
         (
             "",
-            f"include(FetchContent)\nFetchContent_Declare(f SOURCE_DIR {toolbox.ROOT})\nFetchContent_MakeAvailable(f)\n{FAULTY}",
+            f"include(FetchContent)\nFetchContent_Declare(f SOURCE_DIR {toolbox.ROOT})\n"
+            f"FetchContent_MakeAvailable(f)\n{FAULTY}",
             [],
         ),
     ],
@@ -76,9 +80,10 @@ def test_an_existing_build_folder_keeps_its_cache(project, each_cmake, generator
     assert "MINE:UNINITIALIZED=kept" in (project / "build/CMakeCache.txt").read_text()
 
 
-def test_configuring_again_with_the_same_compiler_changes_nothing(project, each_cmake):
-    project.cmake_project(FAULTY)
-    options = [BEFORE, f"-DCMAKE_CUDA_COMPILER={shutil.which('nvcc')}"]
+@pytest.mark.parametrize("choice", ["", 'set(CMAKE_CUDA_COMPILER ${NVCC} CACHE FILEPATH "" FORCE)'])
+def test_configuring_again_with_the_same_compiler_changes_nothing(project, each_cmake, choice):
+    project.cmake_project(f"{choice}\nenable_language(CUDA)\n{FAULTY}", languages="NONE")
+    options = [BEFORE, *(f"-D{name}={shutil.which('nvcc')}" for name in ("CMAKE_CUDA_COMPILER", "NVCC"))]
     builds(project.cmake_build(*options, cmake=each_cmake))
     again = builds(project.cmake_build(*options, cmake=each_cmake)).output
     assert "no work to do" in again
@@ -94,7 +99,10 @@ def test_try_compile_is_covered(project, each_cmake, hook):
 
 
 def test_check_language_is_covered(project):
-    body = "include(CheckLanguage)\ncheck_language(CUDA)\nif(NOT CMAKE_CUDA_COMPILER)\nmessage(FATAL_ERROR CPU-only)\nendif()"
+    body = (
+        "include(CheckLanguage)\ncheck_language(CUDA)\n"
+        "if(NOT CMAKE_CUDA_COMPILER)\nmessage(FATAL_ERROR CPU-only)\nendif()"
+    )
     project.cmake_project(f"{body}\nenable_language(CUDA)\nadd_library(k k.cu)", languages="CXX")
     project.cmake_is_rescued("CPU-only", NVCC_CCBIN="/no/g++")
 
@@ -170,7 +178,8 @@ def test_debug_full_in_linker_flags(project, each_cmake, option, expected):
         "sub/CMakeLists.txt",
         "add_library(face INTERFACE)\ntarget_link_options(face INTERFACE $<$<CONFIG:Debug>:/DEBUG:Full>)\n"
         "add_executable(a a.cpp)\ntarget_link_libraries(a face)\ntarget_link_options(a PRIVATE LINKER:/debug:full)\n"
-        'set_property(TARGET a PROPERTY LINK_FLAGS /DEBUG:FULL)\nstring(APPEND CMAKE_EXE_LINKER_FLAGS_DEBUG " /DEBUG:Full")',
+        "set_property(TARGET a PROPERTY LINK_FLAGS /DEBUG:FULL)\n"
+        'string(APPEND CMAKE_EXE_LINKER_FLAGS_DEBUG " /DEBUG:Full")',
     )
     project.cmake_project("add_subdirectory(sub)", languages="CXX")
     project.succeeds(f"{each_cmake} -B build -G Ninja -DCMAKE_BUILD_TYPE=Debug {BEFORE} {option}")

@@ -37,7 +37,7 @@ def test_every_fault_has_a_signature():
 def test_the_fatal_error_comes_before_twenty_warnings():
     warning = "CMake Warning (dev) at gloo_generated_cuda.cu.obj.cmake:82 (set):\n  Invalid escape sequence \\i\n"
     command = f"{NVCC_EXE};-M;-ccbin;{HOST_X86}/cl.exe;-IC:/CUDA/v9.0\\include;cuda.cu\n"
-    error = f"nvcc fatal   : Could not set up the environment for Microsoft Visual Studio using '{HOST_X86}/../vcvars64.bat'"
+    error = f"nvcc fatal   : Could not set up the environment for Microsoft Visual Studio using '{HOST_X86}/...'"
     first, second = explain(warning * 20 + command + error)
     assert (first["rule"], first["line"], first["fatal"], first["repairable"]) == ("host-compiler", 42, True, True)
     assert "Hostx64" in first["in_command"][0]
@@ -61,7 +61,8 @@ def test_c1002_wants_the_x64_hosted_compiler():
         ),
         (f"{SINGLE_INPUT}\n/usr/bin/nvcc;-c;k.cu;-o;k.o;@flags.rsp", "options-file", "@flags.rsp"),
         (
-            f'1>{SINGLE_INPUT}\n1>CUDA.targets(8,9): error MSB3721: The command ""{NVCC_EXE}" /MP -c -o k.obj "k.cu"" exited with code 1.',
+            f"1>{SINGLE_INPUT}\n1>CUDA.targets(8,9): error MSB3721: "
+            f'The command ""{NVCC_EXE}" /MP -c -o k.obj "k.cu"" exited with code 1.',
             "msvc-flag",
             "/MP",
         ),
@@ -82,7 +83,8 @@ def test_the_failed_command_names_the_word(log, fault, word):
     ("log", "pairs"),
     [
         (
-            f"{NVCC_EXE} -ccbin {HOST_X86}\nfatal error C1189: #error:  -- unsupported Microsoft Visual Studio version!",
+            f"{NVCC_EXE} -ccbin {HOST_X86}\n"
+            "fatal error C1189: #error:  -- unsupported Microsoft Visual Studio version!",
             ["CUDA 12.1 works with MSVC 14.39", "MSVC 14.44 (Visual Studio 2022) needs CUDA 12.4"],
         ),
         (
@@ -112,10 +114,17 @@ def test_versions_in_the_log_give_the_pair_that_works(log, pairs):
     ],
 )
 def test_logs_as_windows_and_ci_write_them(words, encoding):
-    log = f"2026-01-02T03:04:05.6789Z 1>build\r\n2026-01-02T03:04:05.6789Z 12>k.cu : \x1b[31mfatal error \x1b[0mC1060: {words}\r\n"
+    log = (
+        f"2026-01-02T03:04:05.6789Z 1>build\r\n"
+        f"2026-01-02T03:04:05.6789Z 12>k.cu : \x1b[31mfatal error \x1b[0mC1060: {words}\r\n"
+    )
     (cause,) = explain(log.encode(encoding))
     assert (cause["rule"], cause["line"]) == ("out-of-memory", 2)
     assert cause["text"].startswith("k.cu : fatal error C1060: ")
+
+
+def test_a_line_copied_from_a_web_page():
+    assert explain(SINGLE_INPUT.replace(" ", "\xa0"))[0]["rule"] == "stray-argument"
 
 
 def test_an_unknown_failure_shows_the_first_error(project):

@@ -21,7 +21,8 @@ def project(project, monkeypatch):
     project.script(
         "fake/nvcc",
         f'case "$*" in *k.cu*) ;; *) echo >>"{project / "probes"}"; exec nvcc "$@";; esac\n'
-        'for word; do case "$word" in --options-file) ;; *.rsp) xargs -0 printf %s <"$word";; *) echo "$word";; esac; done',
+        'for word; do case "$word" in --options-file) ;; *.rsp) xargs -0 printf %s <"$word";; '
+        '*) echo "$word";; esac; done',
     )
     project.write("flags.rsp", "-Ia\\b -arch=sm_50")
     return project
@@ -50,7 +51,8 @@ def test_64_parallel_calls_share_a_file_a_log_and_a_cold_cache(project):
 def test_a_kill_in_the_middle_of_a_write(project, target):
     die = (
         "real = os.replace\n"
-        f"os.replace = lambda old, new: (os.truncate(old, 3), os.kill(os.getpid(), 9)) if {target!r} in new else real(old, new)"
+        f"os.replace = lambda old, new: (os.truncate(old, 3), os.kill(os.getpid(), 9)) "
+        f"if {target!r} in new else real(old, new)"
     )
     assert project.run(patched(die, *LINE[1:])).returncode == -9
     assert project.succeeds(LINE).stdout == RIGHT
@@ -123,12 +125,14 @@ def test_a_compiler_upgraded_in_place(project):
         ) == is_replaced
 
 
-def test_arguments_that_are_not_utf8_in_the_c_locale(project):
-    project.write("flags.rsp", b"-Icaf\xe9\\inc")
+@pytest.mark.parametrize("utf8_mode", ["0", "1"])
+def test_arguments_that_are_not_utf8_in_the_c_locale(project, monkeypatch, utf8_mode):
+    monkeypatch.setenv("PYTHONUTF8", utf8_mode)
+    project.write("flags.rsp", b"-Icaf\xe9\\\xc3\xa9 -Ia\\b")
     line = ["fake/nvcc", "-optf", "flags.rsp", "-I\udcff\\é", "-c", "k.cu"]
     done = project.succeeds([NVCCFIX, "--verbose", "--log=log", *line], LC_ALL="C")
-    assert done.stdout == "-Icaf\udce9/inc\n-I\udcff/é\n-c\nk.cu\n"
-    assert "-I\udcff/é" in project.logged("log")[0]["argv"]
+    assert done.stdout == "-Icaf\udce9/é\n-Ia/b\n-I\udcff/é\n-c\nk.cu\n"
+    assert b"-I\xff/\xc3\xa9" in map(os.fsencode, project.logged("log")[0]["argv"])
     assert "\udcff/é" in project.succeeds([NVCCFIX, "--dry-run", *line], LC_ALL="C").stdout
 
 

@@ -106,7 +106,10 @@ def test_a_bad_paste_is_refused(project, text, message):
 def test_compile_commands_from_cmake(project):
     project.write("host.cpp", "")
     project.write("ok.cu", "")
-    body = 'add_library(a k.cu host.cpp)\ntarget_compile_options(a PRIVATE -Os)\nadd_library(b ok.cu)\ninclude_directories("a b")'
+    body = (
+        "add_library(a k.cu host.cpp)\ntarget_compile_options(a PRIVATE -Os)\n"
+        'add_library(b ok.cu)\ninclude_directories("a b")'
+    )
     project.cmake_project(body, languages="CXX CUDA")
     project.succeeds("cmake -B build -G 'Unix Makefiles' -DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
     line = f"{PREVIEW} --compile-commands build/compile_commands.json"

@@ -47,7 +47,8 @@ def test_scikit_build_core_with_isolation(project):
         '[project]\nname = "kernels"\nversion = "1"\n',
     )
     project.cmake_project(
-        "add_library(k MODULE k.cu)\nset_property(TARGET k PROPERTY CUDA_ARCHITECTURES 50)\ninstall(TARGETS k DESTINATION .)"
+        "add_library(k MODULE k.cu)\nset_property(TARGET k PROPERTY CUDA_ARCHITECTURES 50)\n"
+        "install(TARGETS k DESTINATION .)"
     )
     pip = f"{sys.executable} -m pip install --target installed ."
     project.fails(pip, UNSUPPORTED)
@@ -56,10 +57,11 @@ def test_scikit_build_core_with_isolation(project):
 
 
 def test_cmake_with_an_explicit_compiler_and_a_folder_that_outlives_the_run(project):
+    project.write("k.cu", "static_assert(FROM_RUN == 1);\n")
     project.cmake_project("add_library(k k.cu)", before="set(CMAKE_CUDA_ARCHITECTURES 50)")
     configure = "cmake -G Ninja -DCMAKE_CUDA_COMPILER=nvcc -DCMAKE_CUDA_HOST_COMPILER=/no/g++"
     assert project.run(f"{configure} -B plain").returncode != 0
-    project.succeeds(f"{RUN} {configure} -B build")
+    project.succeeds(f"{NVCCFIX} run --define FROM_RUN=1 -- {configure} -B build")
     project.succeeds("cmake build")
     assert "gpu-arch" in project.succeeds("cmake --build build").stdout
 
@@ -74,7 +76,10 @@ def test_find_cuda_in_a_cmake_that_a_script_starts(project, each_cmake):
 
 
 def test_cuda_home_is_a_whole_toolkit_as_pytorch_needs(project):
-    line = "$CUDA_HOME/bin/nvcc -arch=sm_50 -E k.cu >/dev/null && ls $CUDA_HOME/include/cuda.h $CUDA_HOME/lib64/libcudart.so"
+    line = (
+        "$CUDA_HOME/bin/nvcc -arch=sm_50 -E k.cu >/dev/null && "
+        "ls $CUDA_HOME/include/cuda.h $CUDA_HOME/lib64/libcudart.so"
+    )
     project.succeeds([NVCCFIX, "run", "--", "sh", "-c", line])
 
 

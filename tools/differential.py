@@ -53,7 +53,7 @@ _HOST_FLAGS = (
         "-Wall -O2",
         ',"-O3","-g"',
         "'-fPIC'",
-        "-Wl\\,-z\\,now",
+        "-Wl\\,-z\\,now,-pipe",
         '"-Wl,-z,now"',
         "-Os",
         "-Iinc",

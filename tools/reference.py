@@ -12,15 +12,15 @@ def pages() -> dict[str, str]:
     names = sorted(RULES, key=lambda name: (not is_repaired(name), name))
     rules = [
         f"{_NOTICE}\n\n# Rules\n",
-        "One name serves the rule, `--disable`, `nvccfix rules` and `nvccfix explain`. Each example shows a command and,",
-        "below it, the repaired one.\n",
+        "One name serves the rule, `--disable`, `nvccfix rules` and `nvccfix explain`. Each example shows a command",
+        "and, below it, the repaired one.\n",
         "| Rule | Repairs on | Summary |\n|---|---|---|",
         *(f"| [{name}](#{name}) | {RULES[name].scope} | {summary(name)} |" for name in names),
         *(f"\n## {name}\n\n{page(name)}" for name in names),
     ]
     errors = [
         f"{_NOTICE}\n\n# Error messages\n",
-        "Search this page for your message, or give the whole log to `nvccfix explain`, which also knows other wordings.",
+        "Search this page for your message, or give the whole log to `nvccfix explain`, which knows more wordings.",
     ]
     for name in names:
         errors.append(f"\n## [{name}](rules.md#{name})")

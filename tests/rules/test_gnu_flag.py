@@ -72,7 +72,7 @@ def test_whole_archive_keeps_its_libraries(project, library):
         "-Werror all-warnings -Werror=reorder,cross-execution-space-call",
         "-MD -MT k.o -MF k.d -MP",
         "-O3 -O 3 -t0 -m64 -g -w -Wreorder -Wno-deprecated-gpu-targets -ftemplate-depth=9",
-        r"-Xcompiler -Wall,-fPIC,-march=x86-64,-O2 -Xcompiler '-Wl\,-z\,now'",
+        r"-Xcompiler -Wall,-fPIC,-march=x86-64,-O2 -Xcompiler '-Wl\,-z\,now,-pipe'",
         "-Xcompiler --param,ssp-buffer-size=4 -Xcompiler -DA=1,-DB",
         "-Xcudafe --diag_suppress=177 -fassociative-math",
     ],

@@ -1,9 +1,12 @@
 import os
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
 from nvccfix._toolchain import Toolchain
+from nvccfix._toolchain.toolkit import InstalledToolkit
 from tests.support import MAIN, NVCCFIX, announced, assert_untouched, plan, repaired
 
 OLDEST = {"13.0": "75", "12.9": "50"}
@@ -122,3 +125,22 @@ def test_native_before_cuda_11_6():
     expected = ["-gencode", "arch=compute_86,code=[sm_86,compute_86]", "-c", "k.cu"]
     assert repaired("nvcc -arch=native -c k.cu", toolchain=WithGpu((11, 4))) == expected
     assert "no GPU was found" in announced(plan("nvcc -arch=native -c k.cu", toolchain=Toolchain((11, 4))))
+
+
+@pytest.mark.parametrize(("capability", "said"), [("13.0", "PTX for compute_121"), ("6.1", "left with NO code")])
+def test_native_on_a_gpu_that_the_toolkit_lacks(project, capability, said):
+    """The real nvcc, with scripts in place of the two programs that ask the driver."""
+    real = Path(InstalledToolkit.find("nvcc").root)
+    (project / "bin").mkdir()
+    for path in [*real.iterdir(), *(real / "bin").iterdir()]:
+        if path.name not in ("bin", "nvcc", "__nvcc_device_query"):
+            (project / path.relative_to(real)).symlink_to(path)
+    shutil.copy(real / "bin/nvcc", project / "bin")
+    project.script("bin/__nvcc_device_query", f"printf {capability.replace('.', '')}")
+    project.script("bin/nvidia-smi", f"echo {capability}")
+    path = f"{project / 'bin'}:{os.environ['PATH']}"
+    assert said in project.is_rescued("nvcc -arch=native -E k.cu", "Unsupported gpu architecture", PATH=path).stderr
+
+
+def test_an_unreadable_architecture_is_named(project):
+    assert "'compute_' means" in announced(plan("nvcc -gencode arch=compute_,code=sm_ -c k.cu"))

@@ -12,7 +12,8 @@ def write_project(machine, before="", body=""):
     (machine.folder / "k.cu").write_text(KERNEL + "int main() {}\n")
     (machine.folder / "host.cpp").write_text("int host() { return 0; }\n")
     (machine.folder / "CMakeLists.txt").write_text(
-        f"cmake_minimum_required(VERSION 3.20)\n{before}\nproject(p CXX CUDA)\nadd_executable(app k.cu host.cpp)\n{body}\n"
+        f"cmake_minimum_required(VERSION 3.20)\n{before}\nproject(p CXX CUDA)\n"
+        f"add_executable(app k.cu host.cpp)\n{body}\n"
     )
 
 

@@ -145,7 +145,7 @@ def test_with_no_supported_toolset_it_names_the_component_or_lifts_both_gates(ma
     (machine.folder / "k.cu").write_text("#include <yvals_core.h>\n")
     refused = machine.run(f"nvccfix {COMPILE}", studio.prompt())
     assert refused.status != 0
-    assert "MSVC v143 C++ x64/x86 build tools (v14.44)" in refused.output
+    assert "MSVC v143 - VS 2022 C++ x64/x86 build tools (v14.44)" in refused.output
     done = machine.run(f"nvccfix --allow-unsupported {COMPILE}")
     assert (done.status, done.compiler) == (0, ("19.51", "x64", "x64")), done.output
 

@@ -48,7 +48,8 @@ def test_a_server_outlives_a_compile_that_ends_normally(machine):
     )
     driver = (
         "number = int(subprocess.check_output(launcher))\n"
-        "print(ctypes.windll.kernel32.WaitForSingleObject(ctypes.windll.kernel32.OpenProcess(0x100000, False, number), 500))\n"
+        "server = ctypes.windll.kernel32.OpenProcess(0x100000, False, number)\n"
+        "print(ctypes.windll.kernel32.WaitForSingleObject(server, 500))\n"
         "os.kill(number, signal.SIGTERM)"
     )
     assert drive(machine, driver, compiler) == "258"  # WAIT_TIMEOUT

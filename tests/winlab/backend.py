@@ -97,7 +97,7 @@ def clang_cl(call):
 
 
 def documented_behaviour(call, flags):
-    """What Microsoft documents for cl and clang-cl lacks: error D8016, and the macro of the traditional preprocessor."""
+    """What Microsoft documents for cl and clang-cl lacks: error D8016, and the macro _MSVC_TRADITIONAL."""
     names = [flag[1:] for flag in flags]
     level = [name for name in names if name in ("Od", "O1", "O2", "Ox")][-1:]
     if "RTC1" in names and level not in ([], ["Od"]):

@@ -43,7 +43,7 @@ def _dispatch(words: list[str], stored: Mapping[str, str]) -> int:
     if words[0] == "--cmake":
         from nvccfix._cmake_queries import answer
 
-        return answer(words[1:])
+        return answer(words[1:], stored)
     options, rest = parse_options(words, stored)
     if options.dry_run:
         from nvccfix._cli.commands import run_preview

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Mapping
 
 from nvccfix import __version__
 from nvccfix._files import digest
@@ -30,12 +31,13 @@ _PATH_FLAG = re.compile(
 )
 
 
-def answer(words: list[str]) -> int:
+def answer(words: list[str], stored: Mapping[str, str]) -> int:
+    """`stored` holds the settings of the `nvccfix run` that first configured the build, if one did."""
     questions = {"launcher": _launcher, "stand-in": _stand_in, "host-compiler": _host_compiler, "mend": _mend}
     if len(words) != 1 or words[0] not in questions:
         raise UsageError("--cmake is for the CMake module; `nvccfix --cmake-dir` prints where that is")
     try:
-        reply = questions[words[0]](Options({}).settings())
+        reply = questions[words[0]](Settings({**stored, **Options({}).settings().variables}))
     except OSError as error:
         raise MissingCompiler(f"cannot write nvccfix's programs: {error}") from error
     sys.stdout.buffer.write(json.dumps(reply, ensure_ascii=False).encode("utf-8", "surrogateescape"))

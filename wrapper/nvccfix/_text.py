@@ -4,7 +4,7 @@ from charset_normalizer import from_bytes
 
 # What compilers and Windows consoles write.
 _ENCODINGS = [
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1250", "cp1251", "cp850", "cp866"),
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "cp850", "cp866"),
     *("gb18030", "cp932", "cp949", "cp950"),
 ]
 

@@ -85,6 +85,8 @@ def _check_file(path: str, fix: bool) -> list[Report]:
         return [
             Report(_UNREADABLE, "the file is UTF-16 or not text, and CMake cannot read it", "Save it as UTF-8.", path)
         ]
+    if b"\r" in content.strip() and b"\n" not in content:
+        return [Report(_UNREADABLE, "its lines end with CR alone, which CMake does not take", "Save it with LF.", path)]
     # CMake reads bytes. This decoding gives every one of them back, whatever the file's language.
     text = content.decode("utf-8", "surrogateescape")
     try:

@@ -137,8 +137,10 @@ def run_preview(options: Options, words: list[str]) -> int:
 def _guarded(work: Callable[[], int]) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         # A path outside the code page must not be a crash. On Linux, bytes that are not UTF-8 go out as they came.
-        is_utf8 = sys.stdout.encoding.lower() == "utf-8" and sys.platform != "win32"
-        sys.stdout.reconfigure(errors="surrogateescape" if is_utf8 else "backslashreplace")
+        if sys.platform == "win32":
+            sys.stdout.reconfigure(errors="backslashreplace")
+        else:
+            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         return work()
     except click.ClickException as error:

@@ -1,6 +1,7 @@
 """`nvccfix explain`: the causes in a failed build's log, root cause first."""
 
 import json
+import re
 import sys
 import textwrap
 from dataclasses import asdict, dataclass
@@ -124,13 +125,17 @@ def _describe(number: int, cause: Cause) -> str:
     ]
     verdict = "nvccfix can repair this." if cause.repairable else "nvccfix cannot repair this."
     paragraphs = [cause.message, *(f"In the command: {each}" for each in cause.in_command), f"{verdict} {cause.advice}"]
-    wrapper = textwrap.TextWrapper(
-        116, initial_indent="   ", subsequent_indent="   ", break_long_words=False, break_on_hyphens=False
-    )
     return "\n".join(
         [
             f"{number}. {click.style(cause.rule, bold=True)} ({', '.join(notes)})",
             click.style(f"   > {cause.text}", fg="red" if cause.fatal else "yellow"),
-            *map(wrapper.fill, paragraphs),
+            *map(_wrapped, paragraphs),
         ]
     )
+
+
+def _wrapped(paragraph: str) -> str:
+    """A command stays on one line, ready to copy."""
+    unbreakable = re.sub(r"`[^`]*`", lambda command: command[0].replace(" ", "\0"), paragraph)
+    lines = textwrap.wrap(unbreakable, 110, break_long_words=False, break_on_hyphens=False)
+    return "\n".join("   " + line.replace("\0", " ") for line in lines)

@@ -1,9 +1,9 @@
 """One pass over a build log, to find the lines that matter. A log is only ever read."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice
 
 from nvccfix._rules import RULES, Signature, load
@@ -15,14 +15,18 @@ _MOST_COMMANDS = 5
 _NEARBY_LINES = 200
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_QUOTES = str.maketrans({**dict.fromkeys('"`‘’“”«»', "'"), "：": ":", "\xa0": " "})
+_QUOTES = str.maketrans({**dict.fromkeys('"`‘’“”«»', "'"), "：": ":"})
 # A timestamp from CI, MSBuild's `1>` and Docker's `#7 1.23`.
-_PREFIX = re.compile(r"(?:\s*(?:\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*Z?\]?|\d+>|#\d+ [\d.]+ ))*\s*")
-_ERROR = re.compile(
-    r"\b(?:fatal|error)\s*(?:[a-z]+\d+\s*)?:|cmake error|\*\*\* |\b(?:c[12]|lnk[12]|d8|msb3)\d{3}\s*:|^failed:",
-    re.MULTILINE,
+_PREFIX = re.compile(r"\n(?: *(?:\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*Z?\]?|\d+>|#\d+ [\d.]+ ))+")
+# Each pattern here starts with plain text, which `re` finds many times faster than an alternation.
+_ERRORS = (
+    r"error(?<![-=]error)(?<!-werror)\s*(?:[a-z]+\d+\s*)?:",
+    r"fatal\s*:",
+    r"cmake error",
+    r"\*\*\* \[",
+    r"failed: (?<!\w failed: )",
+    r" (?:c[12]|lnk[12])\d{3}\s*:",  # MSVC, in any language
 )
-_ERROR_CUES = ("error", "fatal", "failed:", "*** ")
 _CUDA_VERSIONS = (
     r"cuda compiler identification is nvidia (\d+)\.(\d)",
     r"cuda compilation tools, release (\d+)\.(\d)",
@@ -55,44 +59,48 @@ class Scan:
     versions: Versions = field(default_factory=lambda: Versions(None, None))
 
 
-def clean(line: str) -> str:
-    prefix = _PREFIX.match(line)
-    return line[prefix.end() if prefix else 0 :].rstrip()
-
-
 def _chunks(text: str) -> Iterator[str]:
-    """Whole lines, without colours and carriage returns."""
+    """Whole lines, without colours, prefixes, carriage returns and the no-break spaces of web pages."""
     start = 0
     while start < len(text):
         end = text.find("\n", start + _CHUNK) + 1 or len(text)
-        chunk = text[start:end].replace("\r\n", "\n").replace("\r", "\n")
-        yield _COLOUR.sub("", chunk) if "\x1b" in chunk else chunk
+        chunk = text[start:end].replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+        yield _PREFIX.sub("\n", "\n" + _COLOUR.sub("", chunk))[1:]
         start = end
 
 
 class _Chunk:
-    def __init__(self, text: str, first_line: int) -> None:
-        self.text = text
-        self.lower = text.lower().replace('"', "'")
-        self.first_line = first_line
+    """Searches see each distinct line once, in lower case, and know it by its place among those."""
 
-    @cached_property
-    def lines(self) -> list[str]:
-        return self.text.split("\n")
+    def __init__(self, text: str, first_number: int) -> None:
+        self.lines = text.removesuffix("\n").split("\n")
+        self.first_number = first_number
+        self.counts = Counter(self.lines)
+        self.distinct = list(self.counts)
+        self.lower = "\n".join(self.distinct).lower().replace('"', "'")
+        # Logs repeat their words, so this is a far shorter text in which to rule a cue out.
+        self._vocabulary = " ".join(set(self.lower.split()))
 
     def windows(self, cue: str) -> Iterator[tuple[int, str]]:
-        """The start of each line that holds `cue`, and the text around it."""
+        """The place of each line that holds `cue`, and the text around it."""
         lower = self.lower
-        position = lower.find(cue)
+        position = lower.find(cue) if max(cue.split(), key=len) in self._vocabulary else -1
+        place = end = 0
         while position >= 0:
+            place += lower.count("\n", end, position)
             start, end = lower.rfind("\n", 0, position) + 1, lower.find("\n", position)
             end = len(lower) if end < 0 else end
-            yield start, lower[max(start, position - _WINDOW) : min(end, position + _WINDOW)]
+            yield place, lower[max(start, position - _WINDOW) : min(end, position + _WINDOW)]
             position = lower.find(cue, end)
 
-    def line(self, start: int) -> Line:
-        index = self.lower.count("\n", 0, start)  # lower case may differ in length, but not in lines
-        return Line(self.first_line + index, clean(self.lines[index]))
+    def search(self, patterns: tuple[str, ...]) -> Iterator[re.Match[str]]:
+        return filter(None, (re.search(pattern, self.lower) for pattern in patterns))
+
+    def index(self, place: int) -> int:
+        return self.lines.index(self.distinct[place])
+
+    def line(self, place: int) -> Line:
+        return Line(self.first_number + self.index(place), self.distinct[place].strip())
 
 
 def scan_log(text: str) -> Scan:
@@ -102,77 +110,66 @@ def scan_log(text: str) -> Scan:
         for cue in signature.cues:
             by_cue.setdefault(cue.replace('"', "'"), []).append((index, re.compile(signature.pattern)))
     scan = Scan()
-    sightings: dict[tuple[int, ...], Sighting] = {}
-    first_line, previous = 1, ""
+    sightings: dict[frozenset[int], Sighting] = {}
+    number = 1
+    previous: list[str] = []
     for piece in _chunks(text):
-        chunk = _Chunk(piece, first_line)
-        for start, indices in sorted(_matches(chunk, by_cue).items()):
-            key = tuple(sorted(set(indices)))
+        chunk = _Chunk(piece, number)
+        for place, indices in sorted(_matches(chunk, by_cue).items()):
+            key = frozenset(indices)
             if key not in sightings:
-                sightings[key] = Sighting(tuple(signatures[index] for index in key), chunk.line(start))
-            sightings[key].count += 1
+                sightings[key] = Sighting(tuple(signatures[index] for index in sorted(key)), chunk.line(place))
+            sightings[key].count += chunk.counts[chunk.distinct[place]]
         _note_versions(chunk, scan)
         if not scan.first_error:
             _note_first_error(chunk, previous, scan)
         if len(scan.failed_commands) < _MOST_COMMANDS:
             _note_failed_commands(chunk, scan)
-        first_line += chunk.lower.count("\n")
-        previous = chunk.text
+        number += len(chunk.lines)
+        previous = chunk.lines[-_NEARBY_LINES:]
     scan.sightings = list(sightings.values())
     return scan
 
 
 def _matches(chunk: _Chunk, by_cue: dict[str, list[tuple[int, re.Pattern[str]]]]) -> dict[int, list[int]]:
-    """Searching for plain cues first is what makes a 100 MB log quick."""
+    """For each line's place, the signatures that match it."""
     found: dict[int, list[int]] = {}
     for cue, patterns in by_cue.items():
-        for start, window in chunk.windows(cue):
+        for place, window in chunk.windows(cue):
             window = window if window.isascii() and "`" not in window else window.translate(_QUOTES)
             for index, pattern in patterns:
                 if pattern.search(window):
-                    found.setdefault(start, []).append(index)
+                    found.setdefault(place, []).append(index)
     return found
 
 
 def _note_versions(chunk: _Chunk, scan: Scan) -> None:
-    def first(patterns: tuple[str, ...], cue: str) -> re.Match[str] | None:
-        matches = (re.search(pattern, chunk.lower) for pattern in patterns) if cue in chunk.lower else ()
-        return next(filter(None, matches), None)
-
-    if not scan.versions.cuda and (match := first(_CUDA_VERSIONS, "cuda")):
+    if not scan.versions.cuda and (match := next(chunk.search(_CUDA_VERSIONS), None)):
         scan.versions = scan.versions._replace(cuda=(int(match[1]), int(match[2])))
-    if not scan.versions.msc_ver and (match := first(_MSVC_VERSIONS, "msvc")):
+    if not scan.versions.msc_ver and (match := next(chunk.search(_MSVC_VERSIONS), None)):
         scan.versions = scan.versions._replace(msc_ver=1900 + int(match[1]))
 
 
-def _note_first_error(chunk: _Chunk, previous: str, scan: Scan) -> None:
+def _note_first_error(chunk: _Chunk, previous: list[str], scan: Scan) -> None:
     """Make and FindCUDA print the failed command shortly before or after its error."""
-    errors = (next((start for start, window in chunk.windows(cue) if _is_error(window)), None) for cue in _ERROR_CUES)
-    if starts := [start for start in errors if start is not None]:
-        scan.first_error = chunk.line(min(starts))
-        index = scan.first_error.number - chunk.first_line
-        before = [*previous.split("\n"), *chunk.lines[:index]][-_NEARBY_LINES:]
+    places = sorted(chunk.lower.count("\n", 0, match.start()) for match in chunk.search(_ERRORS))
+    # Ninja's `FAILED:` comes first, but says less than the error after it.
+    for place in sorted(places, key=lambda place: "FAILED: " in chunk.distinct[place])[:1]:
+        scan.first_error, index = chunk.line(place), chunk.index(place)
+        before = [*previous, *chunk.lines[:index]][-_NEARBY_LINES:]
         nearby = [*reversed(before), *chunk.lines[index : index + _NEARBY_LINES]]
-        scan.command_near_error = next((clean(line) for line in nearby if _is_command(line)), "")
+        scan.command_near_error = next((line for line in nearby if _is_command(line)), "")
 
 
 def _note_failed_commands(chunk: _Chunk, scan: Scan) -> None:
     """Ninja prints one on the line after `FAILED:`, and MSBuild quotes it in an error."""
     for cue, offset in (("failed: ", 1), ("error msb3721", 0)):
-        for start, _ in islice(chunk.windows(cue), _MOST_COMMANDS):
-            index = chunk.line(start).number - chunk.first_line + offset
+        for place, _ in islice(chunk.windows(cue), _MOST_COMMANDS):
+            index = chunk.index(place) + offset
             for line in filter(_is_command, chunk.lines[index : index + 1]):
-                scan.failed_commands.append(clean(line).rpartition('" exited with code')[0] or clean(line))
-
-
-def _is_error(window: str) -> bool:
-    return bool(_ERROR.search(window.translate(_QUOTES))) and "nvccfix:" not in window
+                scan.failed_commands.append(line.rpartition('" exited with code')[0] or line)
 
 
 def _is_command(line: str) -> bool:
-    return (
-        "nvcc" in line.lower()
-        and "nvccfix:" not in line
-        and (" -" in line or ";-" in line)
-        and "nvcc fatal" not in line
-    )
+    is_message = "nvccfix:" in line or "nvcc fatal" in line
+    return "nvcc" in line.lower() and (" -" in line or ";-" in line) and not is_message

@@ -46,7 +46,7 @@ def looks_like_windows(words: Sequence[str]) -> bool | None:
 
 def find_commands(text: str, windows: bool | None, default_windows: bool) -> Iterator[Pasted]:
     """Raises QuotingError for a command that no shell would take."""
-    for line in _CONTINUATION.sub(" ", text.replace("\r\n", "\n").replace("\r", "\n")).split("\n"):
+    for line in _CONTINUATION.sub(" ", text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")).split("\n"):
         if match := NVCC.search(line):
             yield _read_command(line, match, windows, default_windows)
 

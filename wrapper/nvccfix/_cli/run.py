@@ -29,7 +29,7 @@ def run_build(command: list[str], settings: Settings, cmake_module: Path) -> int
         raise Refusal(f"cannot write the stand-in for nvcc: {error}") from error
     changes = {**settings.variables, **_toolset_environment(settings)}
     changes |= wiring.environment(changes.get("PATH", os.environ.get("PATH", os.defpath)))
-    program = which(command[0], changes["PATH"])
+    program = which(command[0], changes["PATH"]) or (which(f".\\{command[0]}") if WINDOWS else None)
     if not program:
         raise MissingCompiler(f"cannot find the build command {command[0]}")
     with tempfile.TemporaryDirectory(prefix="nvccfix-", ignore_cleanup_errors=True) as folder:

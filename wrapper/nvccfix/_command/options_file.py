@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from nvccfix._command.quoting import BLANKS, QuotingError, has_blank, scan, scan_shell, unescape
 
 _BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
@@ -13,16 +15,16 @@ def needs_decoding(content: bytes) -> bool:
 
 
 def decode(content: bytes) -> str:
+    """Bytes pass through nvcc unchanged, so they must pass through here too, as they do on a command line."""
     if needs_decoding(content):
         from nvccfix._text import decode_text
 
-        return decode_text(content)
-    # Any other bytes pass through nvcc unchanged, so they must pass through here too. nvcc stops at a NUL.
-    return content.partition(b"\0")[0].decode("utf-8", "surrogateescape")
+        content = decode_text(content).encode()
+    return content.partition(b"\0")[0].decode(sys.getfilesystemencoding(), "surrogateescape")  # nvcc stops at a NUL
 
 
 def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+    return text.encode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def split_tokens(text: str, windows: bool) -> list[str]:

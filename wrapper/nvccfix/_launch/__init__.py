@@ -41,7 +41,7 @@ def launch(words: list[str], options: Options) -> int:
         call.intended_words = intended_words(call.words)
     context = Context(settings, LocalToolchain())
     plan = make_plan(call, context)
-    if not _write_files(plan):
+    if plan.files and not _write_files(plan):
         plan = make_plan(call, context, use_files=False)
     changes = {name: expand_variable(name, value, os.environ.get(name)) for name, value in plan.environment.items()}
     is_reported = plan.argv == plan.original and os.environ.get(_REPORTED_VARIABLE, "") == digest(call.words)
@@ -60,10 +60,12 @@ def _program(name: str) -> str:
 
 def _write_files(plan: Plan) -> bool:
     """False if the build folder is read-only or full."""
+    from nvccfix._command.options_file import encode
+
     try:
         for path, text in plan.files.items():
             os.makedirs(os.path.dirname(path), exist_ok=True)
-            write_atomically(path, text.encode("utf-8", "surrogateescape"))
+            write_atomically(path, encode(text))
     except OSError:
         return False
     return True

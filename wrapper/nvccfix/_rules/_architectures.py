@@ -9,6 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from nvccfix._toolchain.toolkit import Toolkit
+
 # A kind (sm, compute or lto) and a name (86, 90a).
 Code = tuple[str, str]
 
@@ -111,13 +113,15 @@ def _read_requests(command: Command) -> list[_Request]:
 def refit(command: Command, context: Context) -> Iterator[Finding]:
     toolkit = context.toolchain.toolkit(command.nvcc)
     arch = command.value("-arch")
-    if arch in _SYMBOLIC and (toolkit.version() or _SYMBOLIC[arch]) < _SYMBOLIC[arch]:
+    if arch in _SYMBOLIC and _is_refused(arch, toolkit, context):
         yield _spell_out(arch, command, context)
         return
     try:
         requests = _read_requests(command)
     except _Unreadable as error:
-        yield Finding(f"cannot tell which GPU architecture {error} means; write one such as sm_86")
+        words = [word for argument in command.find("-arch", "-code", "-gencode") for word in argument.words]
+        message = f"cannot tell which GPU architecture '{error}' means; write one such as sm_86"
+        yield Finding(message, announce=bool(toolkit.refusal(*words)))
         return
     changes = [f"respelled {request.arguments[-1]}" for request in requests if request.is_changed]
     if supported := toolkit.architectures():
@@ -135,6 +139,14 @@ def refit(command: Command, context: Context) -> Iterator[Finding]:
         yield Finding("; ".join(changes), edits, announce=True)
 
 
+def _is_refused(word: str, toolkit: Toolkit, context: Context) -> bool:
+    """An old toolkit lacks the word, and `native` also fails for a GPU that the toolkit lacks."""
+    if (toolkit.version() or _SYMBOLIC[word]) < _SYMBOLIC[word]:
+        return True
+    gpus = context.toolchain.gpus() if word == "native" else []
+    return not set(map(str, gpus)) <= set(toolkit.architectures()) and bool(toolkit.refusal("-arch=native"))
+
+
 def _spell_out(word: str, command: Command, context: Context) -> Finding:
     toolkit = context.toolchain.toolkit(command.nvcc)
     names = [str(gpu) for gpu in context.toolchain.gpus()] if word == "native" else toolkit.architectures()
@@ -143,7 +155,7 @@ def _spell_out(word: str, command: Command, context: Context) -> Finding:
         return Finding(f"{toolkit} has no -arch={word}, and no GPU was found to take its place", announce=True)
     *earlier, last = command.find("-arch")
     spelled = [Argument.of("-gencode", f"arch=compute_{name},code=[sm_{name},compute_{name}]") for name in names]
-    message = f"{toolkit} has no -arch={word}; building for {', '.join(f'sm_{name}' for name in names)}"
+    message = f"{toolkit} refuses -arch={word}, which here means {', '.join(f'sm_{name}' for name in names)}"
     return Finding(message, {**{argument: [] for argument in earlier}, last: spelled}, announce=True)
 
 

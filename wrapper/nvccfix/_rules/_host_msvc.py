@@ -5,7 +5,7 @@ from __future__ import annotations
 from nvccfix._command import Argument, Command
 from nvccfix._rules import Context, Finding
 from nvccfix._rules.host_compiler import use_setting
-from nvccfix._toolchain.msvc import Cl, Toolset, comparable, describe_toolset, parse_cl
+from nvccfix._toolchain.msvc import Cl, Toolset, comparable, parse_cl
 from nvccfix._toolchain.programs import program_name
 
 TYPE_CHECKING = False
@@ -188,6 +188,7 @@ def _component_to_install(nvcc: str, context: Context) -> str:
 
     toolkit = context.toolchain.toolkit(nvcc)
     msc_ver = newest_toolset(toolkit.version() or (99, 0), toolkit.msvc_range() or (0, 1949)) or 1944
-    family = "v145" if msc_ver >= 1950 else "v143" if msc_ver >= 1930 else "v142" if msc_ver >= 1920 else "v141"
-    component = f"MSVC {family} C++ x64/x86 build tools (v14.{msc_ver - 1900})"
-    return f'add "{component}" in the Visual Studio Installer, to get {describe_toolset(msc_ver)}'
+    if msc_ver >= 1950:
+        return f"add the MSVC Build Tools v14.{msc_ver - 1900} for x64/x86 in the Visual Studio Installer"
+    family = "v143 - VS 2022" if msc_ver >= 1930 else "v142 - VS 2019" if msc_ver >= 1920 else "v141 - VS 2017"
+    return f'add "MSVC {family} C++ x64/x86 build tools (v14.{msc_ver - 1900})" in the Visual Studio Installer'

@@ -183,10 +183,13 @@ def _linker_argument(flags: list[str]) -> Argument:
 def _split_flags(argument: Argument) -> Finding | None:
     """Finds what -Xcompiler would cut off a flag: the rest of `-Wl,...`, or a word that is no flag after `-fx=a`."""
     joined: list[str] = []
+    passes_through = False
     for item in split_list(argument.value):
         flag = joined[-1].split()[-1] if joined and joined[-1].strip() else ""
-        if flag.partition("\\,")[0] in _PASS_THROUGH:
-            is_rest = flag in _PASS_THROUGH or not item.startswith(("-W", "-f", "-O", "-march", "-pthread", "-g"))
+        if flag in _PASS_THROUGH:
+            is_rest = passes_through = True
+        elif passes_through:
+            is_rest = passes_through = not item.startswith(("-W", "-f", "-O", "-march", "-pthread", "-g"))
         else:
             is_rest = flag.startswith(("-f", "-m", "-D")) and "=" in flag and item[:1].isalnum() and "." not in item
         if item and is_rest:

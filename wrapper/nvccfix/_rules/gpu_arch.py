@@ -3,7 +3,7 @@
 **Symptom.** `Unsupported gpu architecture 'compute_70'`.
 
 **Cause.** The project names a GPU that this toolkit dropped (CUDA 13 starts at `sm_75`) or does not know yet, or it
-writes one as `8.6` or `80+PTX`.
+writes one as `8.6` or `80+PTX`. `-arch=native` fails the same way when such a GPU is in the machine.
 
     nvcc -gencode arch=compute_70,code=sm_70 -gencode arch=compute_8.6,code=sm_8.6 -c k.cu
     nvcc -gencode arch=compute_86,code=sm_86 -c k.cu

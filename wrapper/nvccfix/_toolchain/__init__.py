@@ -74,7 +74,10 @@ class ForeignToolchain(Toolchain):
     """Another platform's machine. Its files may have been copied here, but its programs cannot run."""
 
     def exists(self, path: str) -> bool:
-        return "\0" not in path and os.access(path, os.F_OK)
+        try:
+            return os.access(path, os.F_OK)
+        except ValueError:  # pasted text that no file name can hold
+            return False
 
     def read(self, path: str) -> bytes | None:
         try:
