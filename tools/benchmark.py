@@ -11,8 +11,8 @@ from pathlib import Path
 
 from tools import toolbox
 
-_ROUNDS = 200
-_COMPILE_ROUNDS = 7
+_ROUNDS = 300
+_ROUNDS_PER_COMPILE = 10
 
 # Does nothing for the timed command, and is the real nvcc for nvccfix's probes, so every rule does its usual work.
 _IDLE_NVCC = """
@@ -56,6 +56,7 @@ def _set_up(folder: Path) -> dict[str, list[str]]:
         "nvccfix, repairing an options file": [nvccfix, nvcc, "--options-file", "flags.rsp", *faulty[-16:]],
         "nvccfix-nvcc": [f"{nvccfix}-nvcc", *healthy],
         "generated stand-in": [generated.stdout.strip(), *healthy],
+        "python -c pass, 10,000 words": [python, "-c", "pass", *_command(10_000)],
         **{f"nvccfix, {n:,} words": [nvccfix, nvcc, *_command(n, "\\")] for n in (750, 5_000, 10_000)},
     }
 
@@ -73,9 +74,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         rows = _set_up(Path(folder))
-        rounds = [[_milliseconds(words) for words in rows.values()] for _ in range(_ROUNDS + 1)][1:]  # the first warms
-        medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
-        compile_time = statistics.median(_milliseconds(["nvcc", "-c", "k.cu"]) for _ in range(_COMPILE_ROUNDS))
+        rounds, compiles = [], []
+        for number in range(_ROUNDS + 1):
+            rounds.append([_milliseconds(words) for words in rows.values()])
+            if number % _ROUNDS_PER_COMPILE == 0:
+                compiles.append(_milliseconds(["nvcc", "-c", "k.cu"]))
+        medians = [statistics.median(times) for times in zip(*rounds[1:], strict=True)]  # the first warms the cache
+        compile_time = statistics.median(compiles)
         print("| Command | Median ms | Against Python | Of a compile | Peak MB |\n|---|--:|--:|--:|--:|")
         for (name, words), median in zip(rows.items(), medians, strict=True):
             peak = int(subprocess.check_output([sys.executable, "-IS", "-c", _PEAK, *words])) / 1024

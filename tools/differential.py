@@ -142,7 +142,10 @@ class Case:
         done = subprocess.run(words, cwd=folder, env={**os.environ, **variables}, capture_output=True, check=False)
         lines = done.stderr.decode(errors="replace").splitlines()
         steps = (line for line in lines if not re.match(r"#\$ NVCC_\w+_FLAGS=|nvcc warning", line))
-        return None if done.returncode else re.sub(r"tmpxft_[0-9a-f]+", "tmp", "\n".join(steps))
+        # A dry run does not start gcc, which refuses the `-Wl` that is left when a file drops the flag's quotes.
+        if done.returncode or b" -Wl " in done.stderr:
+            return None
+        return re.sub(r"tmpxft_[0-9a-f]+", "tmp", "\n".join(steps))
 
     def __str__(self) -> str:
         return f"nvcc {shlex.join(self.words)} {self.files} {self.variables}".replace("\\x00", _MARK).replace(

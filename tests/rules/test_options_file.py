@@ -55,3 +55,8 @@ def test_near_misses(project):
     project.write("@k.cu", "")
     for arguments in ("-optf flags.rsp,empty.rsp k.cu", "-Xcompiler @flags.rsp k.cu", "@k.cu", "-optf . k.cu"):
         assert_untouched(f"nvcc -c {arguments}")
+
+
+def test_a_list_with_a_file_that_cannot_be_read_stays_whole(project):
+    project.write("flags.rsp", "-std=c++1z")
+    assert_untouched("nvcc -optf flags.rsp,. -c k.cu")

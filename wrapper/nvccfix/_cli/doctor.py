@@ -16,6 +16,7 @@ from nvccfix._rules import Context
 from nvccfix._rules._host_msvc import closed_gate
 from nvccfix._settings import Settings
 from nvccfix._toolchain import LocalToolchain, gnu
+from nvccfix._toolchain.gnu_search import installed_compilers, test_compile
 from nvccfix._toolchain.nvcc_search import installed_nvccs
 from nvccfix._toolchain.probe import probe
 from nvccfix._toolchain.programs import EXE, WINDOWS, numbers_in, which
@@ -104,8 +105,8 @@ def _toolkits(report: Report, settings: Settings) -> InstalledToolkit | None:
 
 
 def _gnu_compilers(report: Report, toolkit: InstalledToolkit, context: Context) -> None:
-    for compiler in gnu.installed_compilers(toolkit):
-        fault = gnu.test_compile(toolkit, compiler)
+    for compiler in installed_compilers(toolkit):
+        fault = test_compile(toolkit, compiler)
         report.add(
             "host compiler", fault == gnu.WORKS, f"{compiler} {'did not finish' if fault is None else fault}".strip()
         )

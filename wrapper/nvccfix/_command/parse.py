@@ -40,7 +40,7 @@ def parse_words(words: Sequence[str]) -> list[Argument]:
 
 def _parse_argument(word: str, following: str | None) -> Argument:
     if word[:2] in ("-D", "-I") and word[2:3] not in "=":  # most of any command
-        return Argument(word[:2], word[2:], (word,))
+        return Argument(SHORT_NAMES[word[:2]], word[2:], (word,))
     if word[:1] != "-" or word == "-":
         return Argument(INPUT, word, (word,))
     if name := SHORT_NAMES.get(word):
@@ -130,7 +130,7 @@ class _Reader:
                 raise ParseError(f"cannot read options file {path}: {error}") from error
             for inner in contents:
                 expanded += self.expand(inner, depth + 1)
-        return expanded
+        return [reference] if reference.is_unread else expanded  # nvcc will open every file of the list itself
 
     def names_files(self, argument: Argument) -> bool:
         if argument.option == INPUT and argument.value.startswith("@"):

@@ -21,6 +21,7 @@ from __future__ import annotations
 from nvccfix._command import Argument, Command
 from nvccfix._rules import CONSEQUENCE, RUN_IT, Context, Finding, Signature
 from nvccfix._toolchain import gnu
+from nvccfix._toolchain.gnu_search import best_compiler, is_special
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -167,8 +168,8 @@ def _repair_gnu(command: Command, context: Context) -> Finding | None:
     if fault not in (gnu.MISSING, gnu.NO_CXX, gnu.PAST_GATE) or _sidesteps(command, fault):
         return None
     problem = f"{named or 'gcc'} {fault}"
-    is_yours = context.settings.ccbin or gnu.is_special(named)
-    if not is_yours and (best := gnu.best_compiler(toolkit, named)):
+    is_yours = context.settings.ccbin or is_special(named)
+    if not is_yours and (best := best_compiler(toolkit, named)):
         return Finding(f"{problem}; using {best}", *command.setting("-ccbin", best), announce=True)
     if fault == gnu.PAST_GATE and context.settings.allow_unsupported:
         lift = Argument.of("-allow-unsupported-compiler")

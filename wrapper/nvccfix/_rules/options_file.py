@@ -19,7 +19,7 @@ line.
 from __future__ import annotations
 
 from nvccfix._command import INPUT, Argument, Command, FileReference
-from nvccfix._command.quoting import escape, split_shell
+from nvccfix._command.quoting import escape, spell_path, split_shell
 from nvccfix._rules import RUN_IT, Context, Finding, Signature, single_input_signature
 
 TYPE_CHECKING = False
@@ -67,18 +67,21 @@ def repair(command: Command, context: Context) -> Iterator[Finding]:
         if context.toolchain.is_local:
             yield Finding(f"{argument.value} names a file that does not exist", announce=True)
         else:
-            reference = FileReference(argument.value[1:], ("--options-file", argument.value[1:]))
+            reference = _reference_to(argument.value[1:])
             reference.is_unread = True
             yield Finding(f"nvcc does not read {argument.value}", {argument: [reference]})
 
 
 def _respelled(reference: FileReference) -> list[Argument]:
     """nvcc's own option if it reads the file as gcc or cl would. Without a reference, the file is written anew."""
-    path = reference.value[1:]
-    contents = reference.origin.arguments if reference.origin else []
-    if contents[0] is reference and "," not in path and all(argument.is_verbatim for argument in contents[1:]):
-        return [FileReference(path, ("--options-file", path))]
+    first, *contents = reference.origin.arguments if reference.origin else [reference]
+    if first is reference and not reference.swallows_text and all(argument.is_verbatim for argument in contents):
+        return [_reference_to(reference.value[1:])]
     return []
+
+
+def _reference_to(path: str) -> FileReference:
+    return FileReference(spell_path(path), ("--options-file", spell_path(path)))
 
 
 def _with_quotes(argument: Argument, windows: bool) -> Argument | None:

@@ -22,16 +22,16 @@ class Toolchain:
 
     def __init__(self, cuda_version: tuple[int, int] | None = None) -> None:
         self._cuda_version = cuda_version
-        self._seen: dict[str, bool] = {}
+        self._seen: dict[str, dict[str, bool]] = {}
 
     def exists(self, path: str) -> bool:
         return False
 
     def folders_with(self, name: str, folders: list[str]) -> list[str]:
         """Rules ask this in every round, and a command may have thousands of include folders."""
-        for path in {f"{folder}/{name}" for folder in folders}.difference(self._seen):
-            self._seen[path] = self.exists(path)
-        return [folder for folder in folders if self._seen[f"{folder}/{name}"]] if any(self._seen.values()) else []
+        seen = self._seen.setdefault(name, {})
+        seen.update({folder: self.exists(f"{folder}/{name}") for folder in folders if folder not in seen})
+        return [folder for folder in folders if seen[folder]]
 
     def read(self, path: str) -> bytes | None:
         """The start of a source file, or None if it cannot be read."""
