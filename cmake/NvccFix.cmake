@@ -17,28 +17,14 @@ cmake_policy(VERSION 3.20...4.0)
 
 # --- Asking the program --------------------------------------------------------------------------------------------
 
+set_property(GLOBAL PROPERTY _nvccfix_setting_names "DEFINES;CCBIN;DISABLE;ALLOW_UNSUPPORTED;LOG;VERBOSE")
+
 # Sets _nvccfix_<key> in the caller for each key of the answer. Arguments are the caller's _nvccfix_ask_* variables.
 function(_nvccfix_ask question)
   get_property(program GLOBAL PROPERTY _nvccfix_program)
   set(_nvccfix_ask_BUILD "${CMAKE_BINARY_DIR}")
-  set(
-    settings
-    DEFINES
-    CCBIN
-    DISABLE
-    ALLOW_UNSUPPORTED
-    LOG
-    VERBOSE
-  )
-  set(
-    arguments
-    BUILD
-    NVCC
-    CCBIN
-    CXX
-    TEXT
-    KIND
-  )
+  get_property(settings GLOBAL PROPERTY _nvccfix_setting_names)
+  set(arguments "BUILD;NVCC;CCBIN;CXX;TEXT;KIND")
   foreach(name IN LISTS arguments)
     set(ENV{NVCCFIX_ARGUMENT_${name}} "${_nvccfix_ask_${name}}")
   endforeach()
@@ -76,15 +62,8 @@ endfunction()
 
 # A CMake variable beats the environment, except under `nvccfix run`.
 function(_nvccfix_read_settings)
-  foreach(
-    name
-    DEFINES
-    CCBIN
-    DISABLE
-    ALLOW_UNSUPPORTED
-    LOG
-    VERBOSE
-  )
+  get_property(settings GLOBAL PROPERTY _nvccfix_setting_names)
+  foreach(name IN LISTS settings)
     set(value "$ENV{NVCCFIX_${name}}")
     if(NOT DEFINED NVCCFIX_${name} AND NOT value STREQUAL "" AND NOT DEFINED ENV{NVCCFIX_RUN})
       set(NVCCFIX_${name} "${value}" CACHE STRING "A setting of nvccfix")
@@ -95,7 +74,9 @@ function(_nvccfix_read_settings)
     if(name STREQUAL "LOG" AND NOT value STREQUAL "")
       cmake_path(ABSOLUTE_PATH value BASE_DIRECTORY "${CMAKE_BINARY_DIR}")
     endif()
-    set_property(GLOBAL PROPERTY _nvccfix_setting_${name} "${value}")
+    if(DEFINED NVCCFIX_${name} OR NOT value STREQUAL "") # else keep what a subdirectory set before its include
+      set_property(GLOBAL PROPERTY _nvccfix_setting_${name} "${value}")
+    endif()
   endforeach()
 endfunction()
 
@@ -140,7 +121,8 @@ function(_nvccfix_find_program)
   get_filename_component(beside_script "${script}" DIRECTORY)
   foreach(packages "${here}/../.." "${here}/../wrapper")
     if(EXISTS "${packages}/nvccfix/__main__.py")
-      set(code "import sys\nsys.path.insert(0, sys.argv.pop(1))\nfrom nvccfix.__main__ import main\nmain()")
+      set(code "import sys\nassert sys.version_info >= (3, 10), 'nvccfix needs Python 3.10'\n")
+      string(APPEND code "sys.path.insert(0, sys.argv.pop(1))\nfrom nvccfix.__main__ import main\nmain()")
       _nvccfix_try_pythons("${beside_script}" -I -c "${code}" "${packages}")
     endif()
   endforeach()

@@ -143,6 +143,13 @@ def test_settings_are_baked_in_and_a_change_rebuilds(project, generator):
     assert project.logged()[-1]["findings"][0]["rule"] == "missing-define"
 
 
+def test_settings_from_the_subdirectory_that_includes_it(project):
+    project.write("k.cu", "static_assert(FROM_SUB == 1);\n")
+    project.write("sub/CMakeLists.txt", f"set(NVCCFIX_DEFINES FROM_SUB=1)\n{INCLUDE}\nadd_library(k ../k.cu)")
+    project.cmake_project("add_subdirectory(sub)")
+    builds(project.cmake_build())
+
+
 def test_a_mistyped_setting_stops_the_configure(project):
     project.cmake_project("", languages="NONE")
     project.fails(f"cmake -B build {BEFORE} -DNVCCFIX_DISABLE=gpu-arc", "did you mean gpu-arch?")

@@ -48,6 +48,16 @@ def test_run_rescues_an_x86_prompt_and_its_folder_outlives_the_run(machine):
     assert later.status == 0, later.output
 
 
+def test_module_picks_the_x64_hosted_compiler_and_cmakes_short_name_costs_no_vcvars(machine):
+    prompt = machine.install("14.39.33519").prompt("x86_amd64")
+    write_project(machine, MODULE)
+    done = machine.run("cmake -B build -G Ninja && cmake --build build --verbose", prompt)
+    assert done.status == 0, done.output
+    assert "PROG~" in done.output
+    assert {call["host"] for call in done.calls if "-D__CUDACC__" in call["words"]} == {"x64"}
+    assert done.vcvars_runs == []
+
+
 def test_module_points_to_run_where_the_cxx_half_stays_32_bit(machine):
     write_project(machine, MODULE)
     output = " ".join(

@@ -53,7 +53,7 @@ def _dispatch(words: list[str], stored: Mapping[str, str]) -> int:
 
 
 def _finish(work: Callable[[], int]) -> NoReturn:
-    gc.set_threshold(100_000)  # collecting would take a fifth of a long command's time, and free nothing
+    gc.set_threshold(100_000)  # a compile's objects all live until the exec, so collecting is wasted
     try:
         sys.exit(work())
     except UsageError as error:

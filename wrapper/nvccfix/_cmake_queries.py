@@ -85,7 +85,7 @@ def _host_compiler(settings: Settings) -> dict[str, object]:
     named = _argument("CCBIN")
     plan = plan_host_compiler(resolve(_argument("NVCC"), Options({}))[0], named, settings)
     chosen, toolchain = plan.ccbin, LocalToolchain()
-    on_path = toolchain.first_cl(os.environ.get("PATH", ""))
+    on_path = toolchain.long_name(toolchain.first_cl(os.environ.get("PATH", "")))
     cuda, cxx = parse_cl(chosen or on_path), parse_cl(toolchain.long_name(_argument("CXX")) or on_path)
     mismatch = ""
     if cuda and not cuda.is_arm and (cxx or not _argument("CXX")):

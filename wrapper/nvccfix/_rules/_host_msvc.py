@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from nvccfix._toolchain import Toolchain
     from nvccfix._toolchain.toolkit import Toolkit
 
+_BARE_NAMES = ("", "cl", "cl.exe")
 _LIFT_NVIDIA_GATE = "-allow-unsupported-compiler"
 _LIFT_STL_GATE = "_ALLOW_COMPILER_AND_STL_VERSION_MISMATCH"
 
@@ -25,9 +26,9 @@ class _Start:
     def __init__(self, command: Command, context: Context) -> None:
         toolchain = context.toolchain
         self.named = context.settings.ccbin or command.host_compiler or ""
-        self.is_bare = self.named.lower() in ("", "cl", "cl.exe")
-        self.on_path = toolchain.first_cl(command.variable("PATH") or "")
-        self.path = self.on_path if self.is_bare else toolchain.long_name(self.named.strip('"'))
+        self.as_path_spells_it = toolchain.first_cl(command.variable("PATH") or "")
+        self.on_path = toolchain.long_name(self.as_path_spells_it)
+        self.path = self.on_path if self.named.lower() in _BARE_NAMES else toolchain.long_name(self.named.strip('"'))
         self.cl = parse_cl(self.path)
 
 
@@ -48,9 +49,8 @@ def repair_msvc(command: Command, context: Context) -> Finding | None:
     if not (context.toolchain.is_local and command.windows):
         return _by_name_alone(start, command, context)
     if not start.cl and start.path:
-        is_lost_cl = program_name(start.path) == "cl" and not context.toolchain.exists(
-            start.path.removesuffix(".exe") + ".exe"
-        )
+        file = start.path.lower().removesuffix(".exe") + ".exe"
+        is_lost_cl = program_name(file) == "cl" and not context.toolchain.exists(file)
         if not is_lost_cl or context.settings.ccbin:  # clang-cl, or somebody's wrapper
             return use_setting(command, context)
     if not start.cl and command.variable("PROCESSOR_ARCHITECTURE") == "ARM64":
@@ -122,11 +122,12 @@ def _is_ready(toolset: Toolset, start: _Start, command: Command) -> bool:
 def _respelled(toolset: Toolset, start: _Start, command: Command, context: Context) -> Finding | None:
     """nvcc compares -ccbin with PATH as text, so CMake's 8.3 name would run vcvars on every call."""
     named = comparable(command.host_compiler or "")
-    if named in ("", "cl", "cl.exe", comparable(toolset.x64_cl), comparable(toolset.x64_folder)):
+    spelling = start.as_path_spells_it
+    if named in _BARE_NAMES or comparable(spelling) in (named, f"{named}/cl.exe"):
         return None
     was = parse_cl(context.toolchain.long_name(named))
     is_same = was is not None and was.target == "x64" and was.toolset.version == toolset.version
-    return Finding(f"using {start.on_path}", *command.setting("-ccbin", start.on_path), announce=not is_same)
+    return Finding(f"using {spelling}", *command.setting("-ccbin", spelling), announce=not is_same)
 
 
 def _switch(
@@ -144,12 +145,8 @@ def _switch(
             failures.append(environment)
             return None
         environment = {}
-    rest = [
-        folder
-        for folder in environment.get("PATH", "%PATH%").split(";")
-        if comparable(folder) != comparable(toolset.x64_folder)
-    ]
-    environment = {**environment, "PATH": ";".join([toolset.x64_folder, *rest])}
+    folders = [toolset.x64_folder, *environment.get("PATH", "%PATH%").split(";")]
+    environment = {**environment, "PATH": ";".join({comparable(folder): folder for folder in folders}.values())}
     edits, added = command.setting("-ccbin", toolset.x64_cl)
     if not command.has("-use-local-env", "-force-cl-env-setup"):
         added.append(Argument("-use-local-env", "", ("--use-local-env",)))

@@ -55,6 +55,7 @@ class Toolchain:
         return []
 
     def first_cl(self, path_variable: str) -> str:
+        """As PATH spells it."""
         return ""
 
     def long_name(self, path: str) -> str:
@@ -117,7 +118,7 @@ class LocalToolchain(ForeignToolchain):
         return installed_toolsets()
 
     def first_cl(self, path_variable: str) -> str:
-        return self.long_name(which("cl.exe", path_variable) or "") if WINDOWS else ""
+        return (WINDOWS and which("cl.exe", path_variable)) or ""
 
     def long_name(self, path: str) -> str:
         return os.path.realpath(path) if WINDOWS and ("~" in path or ".." in path) else path
