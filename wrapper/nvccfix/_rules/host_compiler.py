@@ -66,9 +66,9 @@ SIGNATURES = (
         advice=_PICK,
     ),
     Signature(
-        "Could not find compiler set in environment variable CUDAHOSTCXX",
-        "cudahostcxx",
-        r"could not find.*cudahostcxx",
+        "Could not find the compiler specified in the variable CMAKE_CUDA_HOST_COMPILER:",
+        "cmake_cuda_host_compiler:|cudahostcxx:",
+        r"(^\s*|variable )\w+:\s*$",  # CMake may wrap the line before the name
         meaning="The host compiler that CMake was told to use is missing.",
         advice=_PICK,
     ),
