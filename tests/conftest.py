@@ -2,6 +2,7 @@ import os
 import shutil
 import signal
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -58,3 +59,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "wine" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("wine"))
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Says once for each missing tool how to get it."""
+    for reason, count in Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", [])).items():
+        terminalreporter.write_line(f"{reason} ({count} tests)")

@@ -80,10 +80,18 @@ def test_an_existing_build_folder_keeps_its_cache(project, each_cmake, generator
     assert "MINE:UNINITIALIZED=kept" in (project / "build/CMakeCache.txt").read_text()
 
 
-@pytest.mark.parametrize("choice", ["", 'set(CMAKE_CUDA_COMPILER ${NVCC} CACHE FILEPATH "" FORCE)'])
+def test_a_folder_whose_identification_failed(project, each_cmake):
+    project.cmake_project(FAULTY)
+    options = {"cmake": each_cmake, "generator": "Ninja Multi-Config"}
+    assert project.cmake_build("-DCMAKE_CUDA_HOST_COMPILER=/no/g++", **options).returncode != 0
+    builds(project.cmake_build(BEFORE, **options))
+
+
+@pytest.mark.parametrize("choice", ["", 'set(CMAKE_CUDA_COMPILER {} CACHE FILEPATH "" FORCE)'])
 def test_configuring_again_with_the_same_compiler_changes_nothing(project, each_cmake, choice):
-    project.cmake_project(f"{choice}\nenable_language(CUDA)\n{FAULTY}", languages="NONE")
-    options = [BEFORE, *(f"-D{name}={shutil.which('nvcc')}" for name in ("CMAKE_CUDA_COMPILER", "NVCC"))]
+    nvcc = shutil.which("nvcc")
+    project.cmake_project(f"{choice.format(nvcc)}\nenable_language(CUDA)\n{FAULTY}", languages="NONE")
+    options = [BEFORE, f"-DCMAKE_CUDA_COMPILER={nvcc}"]
     builds(project.cmake_build(*options, cmake=each_cmake))
     again = builds(project.cmake_build(*options, cmake=each_cmake)).output
     assert "no work to do" in again

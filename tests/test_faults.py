@@ -137,9 +137,9 @@ def test_arguments_that_are_not_utf8_in_the_c_locale(project, monkeypatch, utf8_
 
 
 def test_a_rule_that_raises(project):
-    code = "import nvccfix._rules.gnu_flag as rule; rule.repair = lambda command, context: 1 / 0"
-    done = project.succeeds(patched(code, "fake/nvcc", r"-Ia\b", "k.cu"))
-    assert done.stdout.endswith("k.cu\n")
+    code = "import nvccfix._rules.gpu_arch as rule; rule.repair = lambda command, context: 1 / 0"
+    done = project.succeeds(patched(code, "fake/nvcc", r"-Ia\b", "-arch=sm_50", "k.cu"))
+    assert done.stdout.endswith("-arch=sm_50\nk.cu\n")
     assert "-Ia/b" not in done.stdout
     assert done.stderr.count("\n") == 1
     assert "ZeroDivisionError" in done.stderr
