@@ -14,6 +14,7 @@ _WINDOW = 400  # characters on each side of a cue; a pattern never sees more of 
 _MOST_COMMANDS = 5
 _NEARBY_LINES = 200
 
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _QUOTES = str.maketrans({**dict.fromkeys('"`‘’“”«»', "'"), "：": ":"})
 # A timestamp from CI, MSBuild's `1>` and Docker's `#7 1.23`.
@@ -25,7 +26,8 @@ _ERRORS = (
     r"cmake error",
     r"\*\*\* \[",
     r"failed: (?<!\w failed: )",
-    r" (?:c[12]|lnk[12])\d{3}\s*:",  # MSVC, in any language
+    r"c[12]\d{3}\s*:(?<!\wc\d{4}:)",  # MSVC, in any language
+    r"lnk[12]\d{3}\s*:",
 )
 _CUDA_VERSIONS = (
     r"cuda compiler identification is nvidia (\d+)\.(\d)",
@@ -69,6 +71,10 @@ def _chunks(text: str) -> Iterator[str]:
         start = end
 
 
+def _without_numbers(text: str) -> bytes:
+    return text.encode().translate(_DIGITS_TO_ZERO)
+
+
 class _Chunk:
     """Searches see each distinct line once, in lower case, and know it by its place among those."""
 
@@ -78,13 +84,17 @@ class _Chunk:
         self.counts = Counter(self.lines)
         self.distinct = list(self.counts)
         self.lower = "\n".join(self.distinct).lower().replace('"', "'")
-        # Logs repeat their words, so this is a far shorter text in which to rule a cue out.
-        self._vocabulary = " ".join(set(self.lower.split()))
+        # Apart from numbers, logs repeat their words. So this is a far shorter text in which to rule a cue out.
+        shapes = set(_without_numbers(self.lower).split(b"\n"))
+        self._vocabulary = b" ".join(set(b" ".join(shapes).split()))
+
+    def _may_hold(self, text: str) -> bool:
+        return all(word in self._vocabulary for word in _without_numbers(text).split())
 
     def windows(self, cue: str) -> Iterator[tuple[int, str]]:
         """The place of each line that holds `cue`, and the text around it."""
         lower = self.lower
-        position = lower.find(cue) if max(cue.split(), key=len) in self._vocabulary else -1
+        position = lower.find(cue) if self._may_hold(cue) else -1
         place = end = 0
         while position >= 0:
             place += lower.count("\n", end, position)
@@ -94,7 +104,8 @@ class _Chunk:
             position = lower.find(cue, end)
 
     def search(self, patterns: tuple[str, ...]) -> Iterator[re.Match[str]]:
-        return filter(None, (re.search(pattern, self.lower) for pattern in patterns))
+        possible = (pattern for pattern in patterns if self._may_hold(re.split(r"[^a-z ]", pattern)[0]))
+        return filter(None, (re.search(pattern, self.lower) for pattern in possible))
 
     def index(self, place: int) -> int:
         return self.lines.index(self.distinct[place])

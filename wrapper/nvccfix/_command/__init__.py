@@ -124,7 +124,7 @@ class Command:
         self._inherited = inherited
         self._include_folders: list[str] | None = None
         self._texts: dict[str, str] = {}
-        self._position_of: dict[Argument, int] = {}
+        self._following: dict[Argument, Argument] = {}
         self._positions: dict[str, list[int]] = {}
         for position, argument in enumerate(arguments):
             self._positions.setdefault(argument.option, []).append(position)
@@ -155,17 +155,15 @@ class Command:
         return self.arguments[self._positions[name][-1]] if name in self._positions else None
 
     def following(self, argument: Argument) -> Argument | None:
-        position = self._position(argument) + 1
-        return self.arguments[position] if position < len(self.arguments) else None
+        if not self._following:
+            self._following = dict(zip(self.arguments, self.arguments[1:], strict=False))
+        return self._following.get(argument)
 
-    def before(self, argument: Argument, name: str) -> list[Argument]:
-        end = self._position(argument)
-        return [self.arguments[position] for position in self._positions.get(name, ()) if position < end]
-
-    def _position(self, argument: Argument) -> int:
-        if not self._position_of:
-            self._position_of = {each: position for position, each in enumerate(self.arguments)}
-        return self._position_of[argument]
+    def levels_overridden_by(self, argument: Argument) -> dict[Argument, list[Argument]]:
+        """For an -O that moves to the host compiler: drops nvcc's earlier ones, which it would put after that."""
+        if argument is not self.last("-O"):
+            return {}
+        return {each: [] for each in self.find("-O") if each.value.isdigit()}
 
     def value(self, name: str) -> str:
         argument = self.last(name)

@@ -136,7 +136,7 @@ def refit(command: Command, context: Context) -> Iterator[Finding]:
             codes = [code for request in requests for code in request.codes]
             bare = [gpu for gpu in context.toolchain.gpus() if not any(_runs_on(code, gpu) for code in codes)]
             changes += [f"the sm_{gpu} GPU in this machine is left with NO code to run" for gpu in bare]
-        yield Finding("; ".join(changes), edits, announce=True)
+        yield Finding("; ".join(dict.fromkeys(changes)), edits, announce=True)
 
 
 def _is_refused(word: str, toolkit: Toolkit, context: Context) -> bool:
@@ -172,6 +172,7 @@ def _fit(requests: list[_Request], supported: list[str], toolkit: str, command: 
     links_objects = command.links and len(command.find(INPUT)) > len(command.sources())
     is_separate = command.value("-rdc") == "true" or command.has("-dc", "-dlink", "-dlto") or links_objects
     real_kind = "lto" if any(kind == "lto" for request in requests for kind, _ in request.codes) else "sm"
+    asked_for = {code for request in requests for code in request.codes}
     removed: set[str] = set()
     changes = []
     for request in requests:
@@ -186,8 +187,8 @@ def _fit(requests: list[_Request], supported: list[str], toolkit: str, command: 
             virtual = plain[0]
         if too_new:
             stand_ins = [(real_kind, virtual)] * (is_separate or real_kind == "lto") + [(_PTX, virtual)]
-            others = [code for other in requests if other is not request for code in other.codes]
-            codes += [code for code in stand_ins if code not in others]
+            codes += [code for code in stand_ins if code not in asked_for]
+            asked_for.update(stand_ins)
             changes.append(f"{toolkit} has no sm_{too_new[-1]} yet, so it gets PTX for compute_{virtual}")
         request.change(virtual, codes)
     if removed:

@@ -111,8 +111,7 @@ def _optimisation(argument: Argument, command: Command) -> Finding | None:
     if argument.value not in _HOST_LEVELS or argument.before_value.endswith("="):
         return None
     finding = _to_host(argument, "-O" + argument.value)
-    # nvcc puts its own -O after the host's flags, where it would override this later one.
-    finding.edits = {**finding.edits, **{each: [] for each in command.before(argument, "-O") if each.value.isdigit()}}
+    finding.edits = {**finding.edits, **command.levels_overridden_by(argument)}
     return finding
 
 
@@ -133,6 +132,8 @@ def _werror(argument: Argument, command: Command, context: Context) -> Finding |
 
 def _bare(argument: Argument, command: Command, context: Context) -> Finding | None:
     word = argument.words[0]
+    if word.startswith("-Wl,"):
+        return _to_linker(argument, word.split(",")[1:], command)
     if context.toolchain.toolkit(command.nvcc).refusal(*argument.words) == "":
         return None
     name = word.partition("=")[0]
@@ -142,8 +143,6 @@ def _bare(argument: Argument, command: Command, context: Context) -> Finding | N
         return Finding(f"nvcc has no option {name}; did you mean {meant}?", announce=True)
     if word == "-m32":
         return Finding("nvcc no longer builds 32-bit code, so -m32 cannot work", announce=True)
-    if word.startswith("-Wl,"):
-        return _to_linker(argument, word.split(",")[1:], command)
     if word in ("-z", "-rpath", "-T", "-u") and argument.value:
         return _to_linker(argument, list(argument.words), command)
     if word in _HOST_SWITCHES or word.startswith(_HOST_PREFIXES):

@@ -66,6 +66,7 @@ SIGNATURES = (
 
 # After a backslash, these are being escaped, not starting a name.
 ESCAPED_ON_LINUX = " \t,\"'$`#&;|<>*?!()[]{}"
+_LONGEST_PATH = 4096
 _HOST_OPTIONS = (*INCLUDES, *HOST_INCLUDES)
 
 
@@ -139,7 +140,9 @@ def with_slashes(path: str, escaped: str, is_real: Callable[[str], bool]) -> str
     if bare.lstrip("\\").startswith(("?\\", ".\\")) and bare.startswith("\\\\"):
         return path
     # Keep the longest start that names something real; a backslash in it belongs to a name.
-    ends = [end for end in range(path.find("\\") + 1, len(path) + 1) if path[end : end + 1] in ("", "/")]
+    ends = [
+        end for end in range(path.find("\\") + 1, min(len(path), _LONGEST_PATH) + 1) if path[end : end + 1] in ("", "/")
+    ]
     kept = next((end for end in reversed(ends) if is_real(read_path(path[:end], windows=False))), 0)
     mended = path[:kept]
     run = 0
@@ -151,7 +154,7 @@ def with_slashes(path: str, escaped: str, is_real: Callable[[str], bool]) -> str
             mended += "\\" * run
         elif run:
             # However often a separator was doubled, it is one. Only a UNC path starts with two.
-            mended += "//" if run > 1 and not mended.strip('"') else "/"
+            mended += "//" if run > 1 and mended in ("", '"') else "/"
         mended += character
         run = 0
     return mended

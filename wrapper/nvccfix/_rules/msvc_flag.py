@@ -73,9 +73,7 @@ def repair(command: Command, context: Context) -> Iterator[Finding]:
             and is_compiler_option(word)
             and context.toolchain.toolkit(command.nvcc).refusal(word) != ""
         ):
-            # nvcc puts its own -O after the host's flags, where it would override this later one.
-            overridden = command.before(argument, "-O") if word in ("-Od", "-Ox") else []
-            edits = {each: [] for each in overridden if each.value.isdigit()}
+            edits = command.levels_overridden_by(argument) if word in ("-Od", "-Ox") else {}
             yield Finding(f"{word} is an option of cl", {argument: [Argument.for_host([word], True)], **edits})
 
 
