@@ -25,9 +25,9 @@ def test_a_rules_page_has_its_parts(name):
 
 
 def test_the_readme_shows_real_output(project):
-    sessions = re.findall(r"```console\n\$ (.*)\n((?:.*\n)*?)```", README)
-    assert len(sessions) == 2
-    for command, output in sessions:
+    transcripts = re.findall(r"```console\n\$ (.*)\n((?:.*\n)*?)```", README)
+    assert len(transcripts) == 2
+    for command, output in transcripts:
         assert project.succeeds(["sh", "-c", command.replace("nvccfix", NVCCFIX)]).stdout == output
 
 

@@ -142,5 +142,9 @@ def test_native_on_a_gpu_that_the_toolkit_lacks(project, capability, said):
     assert said in project.is_rescued("nvcc -arch=native -E k.cu", "Unsupported gpu architecture", PATH=path).stderr
 
 
+def test_a_respelling_says_how_it_was_read(project):
+    assert announced(plan("nvcc -arch=8.6+PTX -c k.cu")) == "gpu-arch: read -arch=8.6+PTX as sm_86,compute_86"
+
+
 def test_an_unreadable_architecture_is_named(project):
     assert "'compute_' means" in announced(plan("nvcc -gencode arch=compute_,code=sm_ -c k.cu"))

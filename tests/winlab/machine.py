@@ -161,13 +161,13 @@ class Machine:
         settings = [f'set "{name}={value}"' for name, value in variables.items()]
         forget = 'type nul >"%LOCALAPPDATA%\\vcvars.log"'  # the prompt's own run does not count
         write_batch(
-            self.root / "session.bat",
+            self.root / "typed.bat",
             "\n".join(["@echo off", *settings, prompt, forget, line, "echo status=%errorlevel%\n"]),
         )
         # Under Wine about one nvcc run in 500 fails with no output, and passes when repeated.
         for _ in range(2):
             (self.app_data / "calls.jsonl").unlink(missing_ok=True)
-            raw = wine("cmd", "/c", windows_path(self.root / "session.bat"), cwd=self.folder).stdout
+            raw = wine("cmd", "/c", windows_path(self.root / "typed.bat"), cwd=self.folder).stdout
             output, _, status = raw.decode("utf-8", "replace").replace("\r", "").rpartition("status=")
             if output.strip() or status.strip() not in ("49", "255"):
                 break

@@ -147,12 +147,12 @@ def _test_compiles(report: Report, toolkit: InstalledToolkit, context: Context) 
     report.add("test compile", not plain, f"without repairs: {plain or 'builds'}")
     report.add("test compile", not repaired, f"with repairs: {repaired or 'builds'}")
     report.can_compile = not repaired
-    for finding in plan.findings if plain or repaired else ():
-        advice = (
-            f"Build with `{_RUN}`." if finding.fixed and not repaired else "Do that, then run `nvccfix doctor` again."
-        )
-        report.complain(finding.rule, finding.message, advice)
-    if repaired and not plan.findings:
+    for finding in plan.findings:
+        if plain and not repaired and finding.fixed:
+            report.complain(finding.rule, finding.message, f"Build with `{_RUN}`.")
+        elif repaired and not finding.fixed:
+            report.complain(finding.rule, finding.message, "Mend that, then run `nvccfix doctor` again.")
+    if repaired and all(finding.fixed for finding in plan.findings):
         advice = "Compile a .cu file with nvcc, and pipe its output into `nvccfix explain`."
         report.complain("wrong-toolkit", f"{toolkit.nvcc} cannot build a small program: {repaired}", advice)
 

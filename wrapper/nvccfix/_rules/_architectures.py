@@ -32,6 +32,10 @@ class _Request:
         self.codes = list(dict.fromkeys(codes))
         self.is_changed = is_misspelled
 
+    @property
+    def spelled_codes(self) -> str:
+        return ",".join(f"{kind}_{name}" for kind, name in self.codes)
+
     def change(self, virtual: str, codes: list[Code]) -> None:
         codes = list(dict.fromkeys(codes))
         self.is_changed |= (virtual, codes) != (self.virtual, self.codes)
@@ -48,7 +52,7 @@ class _Request:
     def _respelled(self, old: Argument) -> Argument:
         if old.option == "-arch" and set(self.codes) - {("sm", self.virtual)} == {(_PTX, self.virtual)}:
             return old.with_value(f"{'sm' if len(self.codes) > 1 else _PTX}_{self.virtual}")
-        codes = ",".join(f"{kind}_{name}" for kind, name in self.codes)
+        codes = self.spelled_codes
         value = f"arch=compute_{self.virtual},code=" + (f"[{codes}]" if len(self.codes) > 1 else codes)
         return old.with_value(value) if old.option == "-gencode" else Argument.of("-gencode", value)
 
@@ -123,7 +127,7 @@ def refit(command: Command, context: Context) -> Iterator[Finding]:
         message = f"cannot tell which GPU architecture '{error}' means; write one such as sm_86"
         yield Finding(message, announce=bool(toolkit.refusal(*words)))
         return
-    changes = [f"respelled {request.arguments[-1]}" for request in requests if request.is_changed]
+    changes = [f"read {request.arguments[-1]} as {request.spelled_codes}" for request in requests if request.is_changed]
     if supported := toolkit.architectures():
         names = sorted({name for request in requests for _, name in request.codes} - set(supported), key=_number)
         if special := [name for name in names if not name.isdigit() and not _is_removed(name, supported)]:

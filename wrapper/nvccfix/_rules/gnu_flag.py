@@ -152,7 +152,9 @@ def _bare(argument: Argument, command: Command, context: Context) -> Finding | N
 
 def _nearest(name: str, names: list[str]) -> str | None:
     """Only a very near name counts: gcc's -ftemplate-depth-9 and -Wno-deprecated are no slips."""
-    if name.startswith(("-W", "-f")) and not name.startswith(("-forward", "-fmad", "-fat", "-Wno-deprecated-gpu")):
+    if name.startswith(("-W", "-f")) and not name.startswith(
+        ("-forward", "-fmad", "-ftz", "-fat", "-Wno-deprecated-gpu")
+    ):
         return None
     from difflib import get_close_matches
 
