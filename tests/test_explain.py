@@ -91,6 +91,7 @@ def test_the_failed_command_names_the_word(log, fault, word):
             f"{NVCC_EXE} -c k.cu\nnvcc fatal : Unsupported gpu architecture 'compute_120'",
             ["needs CUDA 12.8 or later; this is 12.1"],
         ),
+        ("/usr/local/cuda-12.1/include/crt/host_config.h: error: -- unsupported clang version!", ["clang 15"]),
         ("nvcc fatal : Unsupported gpu architecture 'compute_70'", ["CUDA 12.9 or earlier"]),
         ("#error -- unsupported GNU version! gcc versions later than 11 are not supported!", ["g++-11"]),
     ],

@@ -199,6 +199,8 @@ def advise(line: str, versions: Versions) -> str:
     if "gnu version" in line:
         limit = re.search(r"later than (\d+)", line)
         return f"This toolkit works with {f'g++-{limit[1]}' if limit else gcc_package(versions.cuda)}."
+    if "clang version" in line and release:
+        return f"This toolkit works with clang {release.newest_clang} or older."
     if "visual studio version" not in line and "stl1002" not in line:
         return "The log shows the 32-bit-hosted HostX86 compiler." if "hostx86" in line else ""
     pairs = []
