@@ -11,8 +11,9 @@ from pathlib import Path
 
 from tools import toolbox
 
-_ROUNDS = 300
-_ROUNDS_PER_COMPILE = 10
+_ROUNDS = 200
+_ROUNDS_PER_COMPILE = 4
+_BASELINE = "python -c pass"
 
 # Does nothing for the timed command, and is the real nvcc for nvccfix's probes, so every rule does its usual work.
 _IDLE_NVCC = """
@@ -49,7 +50,7 @@ def _set_up(folder: Path) -> dict[str, list[str]]:
     generated = subprocess.run([nvccfix, "run", "printenv", "CUDACXX"], capture_output=True, text=True, check=True)
     ccache = shutil.which("ccache")
     return {
-        "python -c pass": [python, "-c", "pass"],
+        _BASELINE: [python, "-c", "pass"],
         **({"ccache, passing through": [ccache, nvcc, *healthy]} if ccache else {}),
         "nvccfix, healthy": [nvccfix, nvcc, *healthy],
         "nvccfix, repairing": [nvccfix, nvcc, *faulty],
@@ -69,6 +70,11 @@ def _milliseconds(words: list[str]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
+def _ratio(times: list[float], others: list[float]) -> float:
+    """Taken within each round, since a shared machine's speed drifts between rounds."""
+    return statistics.median(own / other for own, other in zip(times, others, strict=True))
+
+
 def _explain_large_log(nvccfix: str) -> str:
     """100 MB of compile commands, each different, and then an error."""
     command = " ".join(["nvcc", *_command(40)])
@@ -85,18 +91,21 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         rows = _set_up(Path(folder))
-        rounds, compiles = [], []
-        for number in range(_ROUNDS + 1):
-            rounds.append([_milliseconds(words) for words in rows.values()])
+        times: dict[str, list[float]] = {name: [] for name in rows}
+        compiles = []
+        for words in rows.values():
+            _milliseconds(words)  # warms the cache
+        for number in range(_ROUNDS):
+            for name, words in rows.items():
+                times[name].append(_milliseconds(words))
             if number % _ROUNDS_PER_COMPILE == 0:
                 compiles.append(_milliseconds(["nvcc", "-c", "k.cu"]))
-        medians = [statistics.median(times) for times in zip(*rounds[1:], strict=True)]  # the first warms the cache
-        compile_time = statistics.median(compiles)
         print("| Command | Median ms | Against Python | Of a compile | Peak MB |\n|---|--:|--:|--:|--:|")
-        for (name, words), median in zip(rows.items(), medians, strict=True):
-            peak = int(subprocess.check_output([sys.executable, "-IS", "-c", _PEAK, *words])) / 1024
-            print(f"| {name} | {median:.1f} | {median / medians[0]:.2f} | {median / compile_time:.1%} | {peak:.0f} |")
-        print(f"| nvcc -c, one empty kernel | {compile_time:.0f} | | | |")
+        for name, own in times.items():
+            of_python, of_compile = _ratio(own, times[_BASELINE]), _ratio(own[::_ROUNDS_PER_COMPILE], compiles)
+            peak = int(subprocess.check_output([sys.executable, "-IS", "-c", _PEAK, *rows[name]])) / 1024
+            print(f"| {name} | {statistics.median(own):.1f} | {of_python:.2f} | {of_compile:.1%} | {peak:.0f} |")
+        print(f"| nvcc -c, one empty kernel | {statistics.median(compiles):.0f} | | | |")
         print(f"\n{_explain_large_log(rows['nvccfix, healthy'][0])}")
 
 
