@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from nvccfix._command import Command
+from nvccfix._command import Command, expand_variable
 from nvccfix._command.options import QUESTIONS
 from nvccfix._command.parse import ParseError, parse_command, parse_words
 from nvccfix._rules import ANYWHERE, ON_LINUX, ON_WINDOWS, RULES, Context, Finding, load
@@ -61,6 +61,11 @@ class Plan:
         self.argv = [*self.call.launchers, self.call.nvcc, *rendering.words]
         self.environment = rendering.environment
         self.files = rendering.files
+
+    def expanded_environment(self) -> dict[str, str]:
+        """`environment` with the user's own folders filled in: for a process, never for a log."""
+        inherited = self.call.environment
+        return {name: expand_variable(name, value, inherited.get(name)) for name, value in self.environment.items()}
 
     @property
     def ccbin(self) -> str:

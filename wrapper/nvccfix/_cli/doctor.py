@@ -8,7 +8,6 @@ from dataclasses import asdict, dataclass, field
 
 import click
 
-from nvccfix._command import expand_variable
 from nvccfix._launch.compiler import MissingCompiler, find_real_nvcc
 from nvccfix._limits import SLOW_PROBE_SECONDS
 from nvccfix._plan import Call, make_plan, plan_host_compiler
@@ -129,10 +128,7 @@ def _msvc_compilers(report: Report, toolkit: InstalledToolkit, context: Context)
 
 def _failure(argv: list[str], changes: dict[str, str]) -> str:
     """The line that says why the test program does not build; empty if it does."""
-    environment = {
-        **os.environ,
-        **{name: expand_variable(name, new, os.environ.get(name)) for name, new in changes.items()},
-    }
+    environment = {**os.environ, **changes}
     reply = probe(argv, files={"test.cu": _TEST_SOURCE}, environment=environment, seconds=SLOW_PROBE_SECONDS)
     if reply is None:
         return "nvcc did not start or did not finish"
@@ -143,7 +139,9 @@ def _failure(argv: list[str], changes: dict[str, str]) -> str:
 def _test_compiles(report: Report, toolkit: InstalledToolkit, context: Context) -> None:
     plan = make_plan(Call([], toolkit.nvcc, _TEST_WORDS, WINDOWS, os.environ), context, use_files=False)
     plain = _failure(plan.original, {})
-    repaired = _failure(plan.argv, plan.environment) if plan.argv != plan.original or plan.environment else plain
+    repaired = (
+        _failure(plan.argv, plan.expanded_environment()) if plan.argv != plan.original or plan.environment else plain
+    )
     report.add("test compile", not plain, f"without repairs: {plain or 'builds'}")
     report.add("test compile", not repaired, f"with repairs: {repaired or 'builds'}")
     report.can_compile = not repaired

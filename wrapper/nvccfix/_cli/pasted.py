@@ -34,7 +34,7 @@ class Pasted:
     folder: str = ""
 
 
-def looks_like_windows(words: Sequence[str]) -> bool | None:
+def _looks_like_windows(words: Sequence[str]) -> bool | None:
     """None if nothing in the command tells."""
     compiler = next((word for word in words if program_name(word) not in CACHES), "")
     if compiler.lower().endswith(".exe") or ("\\" in compiler and not compiler.startswith("-")):
@@ -63,8 +63,8 @@ def _read_command(line: str, match: re.Match[str], windows: bool | None, default
     nvcc, after = folder + match[0], after.removeprefix(quote)
     if after.startswith(";"):
         words = [nvcc, *(word.replace("\\;", ";") for word in re.split(r"(?<!\\);", after[1:]))]
-        return Pasted(words, _platform(words, windows, default_windows))
-    pasted = Pasted([nvcc], _platform([nvcc, *after.split()], windows, default_windows))
+        return Pasted(words, is_for_windows(words, windows, default_windows))
+    pasted = Pasted([nvcc], is_for_windows([nvcc, *after.split()], windows, default_windows))
     if pasted.windows and re.search(r'(?i)cmd(\.exe)? /c "', before):
         after = after.removesuffix('"')
     _read_lead(before[-2000:], pasted)
@@ -75,8 +75,9 @@ def _read_command(line: str, match: re.Match[str], windows: bool | None, default
     return pasted
 
 
-def _platform(words: list[str], windows: bool | None, default_windows: bool) -> bool:
-    return next(guess for guess in (windows, looks_like_windows(words), default_windows) if guess is not None)
+def is_for_windows(words: Sequence[str], windows: bool | None, default_windows: bool) -> bool:
+    """What the user said, else what the command shows, else the default."""
+    return next(guess for guess in (windows, _looks_like_windows(words), default_windows) if guess is not None)
 
 
 def _read_lead(text: str, pasted: Pasted) -> None:

@@ -11,7 +11,7 @@ import click
 
 from nvccfix import _limits as limits
 from nvccfix._cli.inputs import Refusal, read_bytes
-from nvccfix._cli.pasted import Pasted, find_commands, looks_like_windows
+from nvccfix._cli.pasted import Pasted, find_commands, is_for_windows
 from nvccfix._cli.plan_text import describe_plan
 from nvccfix._command.options import INPUT_ENDINGS
 from nvccfix._command.quoting import QuotingError, split_shell
@@ -63,8 +63,7 @@ def _from_words(words: list[str], windows: bool | None) -> Pasted:
     is_argument = first.startswith(("-", "@")) or first.lower().endswith(INPUT_ENDINGS)
     if is_argument or (first.startswith("/") and first.count("/") == 1 and "nvcc" not in first):
         words = ["nvcc", *words]
-    guess = looks_like_windows(words) if windows is None else windows
-    pasted = Pasted(words, WINDOWS if guess is None else guess)
+    pasted = Pasted(words, is_for_windows(words, windows, WINDOWS))
     if sys.platform == "win32":
         from nvccfix._launch.windows import intended_words
 
@@ -97,10 +96,11 @@ def _preview_database(options: Options, windows: bool | None) -> None:
         raise Refusal(f"{path} is not a compilation database: {error}") from error
     healthy = 0
     for file, pasted in commands:
+        plan = _plan(pasted, options)
         if options.json:
-            click.echo(_show(pasted, options))
-        elif (plan := _plan(pasted, options)).findings or plan.warning:
-            click.echo(f"{click.style(file, bold=True)}\n{_show(pasted, options)}\n")
+            click.echo(_describe(plan, pasted, options))
+        elif plan.findings or plan.warning:
+            click.echo(f"{click.style(file, bold=True)}\n{_describe(plan, pasted, options)}\n")
         else:
             healthy += 1
     if not options.json:
@@ -114,8 +114,9 @@ def _from_entry(entry: Any, windows: bool | None, base: str) -> tuple[str, Paste
         case {"command": str(line)}:
             if "nvcc" not in line.lower():
                 return None
-            guess = looks_like_windows(split_line(line)) if windows is None else windows
-            words = split_line(line) if (WINDOWS if guess is None else guess) else split_shell(line)
+            words = split_line(line)
+            if not is_for_windows(words, windows, WINDOWS):
+                words = split_shell(line)
         case _:
             raise ValueError(f"this entry has no command: {str(entry)[:80]}")
     if position_of_nvcc(words, only_by_name=True) is None:
@@ -154,7 +155,10 @@ def _plan(pasted: Pasted, options: Options, use_files: bool = True) -> Plan:
 
 
 def _show(pasted: Pasted, options: Options) -> str:
-    plan = _plan(pasted, options)
+    return _describe(_plan(pasted, options), pasted, options)
+
+
+def _describe(plan: Plan, pasted: Pasted, options: Options) -> str:
     if options.json:
         if plan.warning:
             click.echo(f"nvccfix: warning: {plan.warning}", err=True)

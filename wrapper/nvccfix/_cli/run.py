@@ -11,7 +11,6 @@ from pathlib import Path
 
 from nvccfix._cli.inputs import Refusal
 from nvccfix._cli.wiring import Wiring
-from nvccfix._command import expand_variable
 from nvccfix._generated import Generated
 from nvccfix._launch.compiler import MissingCompiler, find_real_nvcc, is_nvcc
 from nvccfix._launch.execute import end_by_signal, execute, restore_locale, say
@@ -63,7 +62,7 @@ def _toolset_environment(settings: Settings) -> dict[str, str]:
     plan = plan_host_compiler(settings.nvcc, "", settings)
     for finding in plan.findings:
         say(f"{finding.rule}: {finding.message}")
-    changes = {name: expand_variable(name, value, os.environ.get(name)) for name, value in plan.environment.items()}
+    changes = plan.expanded_environment()
     if "INCLUDE" in changes or "INCLUDE" in os.environ:
         changes["DISTUTILS_USE_SDK"] = "1"  # or setuptools looks for a Visual Studio of its own
         changes["PreferredToolArchitecture"] = "x64"  # for MSBuild

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 
-from nvccfix._command import expand_variable
 from nvccfix._files import append_line, digest, write_atomically
 from nvccfix._launch.compiler import CACHES, explain_missing, position_of_nvcc, resolve
 from nvccfix._launch.execute import execute, say
@@ -43,7 +42,7 @@ def launch(words: list[str], options: Options) -> int:
     plan = make_plan(call, context)
     if plan.files and not _write_files(plan):
         plan = make_plan(call, context, use_files=False)
-    changes = {name: expand_variable(name, value, os.environ.get(name)) for name, value in plan.environment.items()}
+    changes = plan.expanded_environment()
     is_reported = plan.argv == plan.original and os.environ.get(_REPORTED_VARIABLE, "") == digest(call.words)
     if not is_reported and _report(plan, settings):
         changes[_REPORTED_VARIABLE] = digest(plan.argv[position + 1 :])
