@@ -32,6 +32,14 @@ def test_a_standard_is_never_lowered(project, standard):
     assert "has no c++23" in announced(made)
 
 
+def test_a_usual_standard_that_an_old_toolkit_lacks_is_named(project):
+    """The script answers as CUDA 11.8 does."""
+    refuse = """[ "$1" = -std=c++20 ] && echo "nvcc fatal   : Value 'c++20' is not defined for option 'std'" """
+    nvcc = project.script("old/nvcc", f"{refuse} || echo release 11.8, V11.8.89")
+    assert "CUDA 11.8 has no c++20" in announced(plan(f"{nvcc} -std=c++20 -c k.cu"))
+    assert_untouched(f"{nvcc} -std=c++17 -c k.cu")
+
+
 @pytest.mark.parametrize("flags", ["-std=c++14", "-std c++20", "-Xcompiler -std=gnu++17"])
 def test_near_misses(project, flags):
     assert_untouched(f"nvcc {flags} -c k.cu")

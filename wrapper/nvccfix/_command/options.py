@@ -80,7 +80,6 @@ QUESTIONS = ("-V", "-h", "-arch-ls", "-code-ls")
 # With one of these nvcc stops at one output for each source.
 COMPILE_PHASES = ("-c", "-dc", "-dw", "-E", "-M", "-MM", "-cuda", "-cubin", "-fatbin", "-ptx", "-optix-ir", "-ltoir")
 
-USUAL_STANDARDS = frozenset(("c++03", "c++11", "c++14", "c++17", "c++20"))
 INPUT_ENDINGS = (
     *(".cu", ".c", ".cc", ".cpp", ".cxx", ".i", ".ii", ".cup", ".gpu", ".ptx", ".cubin", ".fatbin", ".ltoir"),
     *(".o", ".obj", ".a", ".lib", ".so", ".res"),

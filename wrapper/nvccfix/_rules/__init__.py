@@ -7,7 +7,7 @@ explained, `repair(command, context)`, which yields findings and changes nothing
 from __future__ import annotations
 
 from nvccfix._command import INPUT, UNKNOWN
-from nvccfix._command.options import PATH_LISTS, SINGLE_VALUES, USUAL_STANDARDS
+from nvccfix._command.options import PATH_LISTS, SINGLE_VALUES
 from nvccfix._toolchain import gnu
 
 TYPE_CHECKING = False
@@ -55,6 +55,11 @@ def _has_backslash(command: Command, context: Context) -> bool:
     return command.mentions("\\") or any(file.swallows_text for file in command.files())
 
 
+def _has_doubtful_standard(command: Command, context: Context) -> bool:
+    toolkit = context.toolchain.toolkit(command.nvcc)
+    return not all(toolkit.surely_has_standard(argument.value) for argument in command.find("-std"))
+
+
 def _has_doubtful_architecture(command: Command, context: Context) -> bool:
     values = ",".join(argument.value for argument in command.find("-arch", "-gencode"))
     names = context.toolchain.toolkit(command.nvcc).architectures() if values else []
@@ -79,7 +84,7 @@ RULES = {
     "include-backslash": Rule(ANYWHERE, _has_backslash),
     "split-comma": Rule(ANYWHERE, lambda command, _: command.mentions(",", "-D", *PATH_LISTS)),
     "gnu-flag": Rule(ON_LINUX, _has_host_flag),
-    "cxx-standard": Rule(ANYWHERE, lambda command, _: {each.value for each in command.find("-std")} - USUAL_STANDARDS),
+    "cxx-standard": Rule(ANYWHERE, _has_doubtful_standard),
     "duplicate-option": Rule(ANYWHERE, lambda command, _: max(map(command.count, SINGLE_VALUES)) > 1),
     "gpu-arch": Rule(ANYWHERE, _has_doubtful_architecture),
     "host-compiler": Rule(ANYWHERE, _has_doubtful_compiler),

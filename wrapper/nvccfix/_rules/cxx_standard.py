@@ -16,7 +16,6 @@ project would have to follow.
 from __future__ import annotations
 
 from nvccfix._command import Argument, Command
-from nvccfix._command.options import USUAL_STANDARDS
 from nvccfix._rules import RUN_IT, Context, Finding, Signature
 
 TYPE_CHECKING = False
@@ -50,14 +49,12 @@ SIGNATURES = (
 )
 
 _WORKING_NAMES = {"98": "03", "0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23", "2c": "26"}
-_IN_EVERY_TOOLKIT = ("c++03", "c++11", "c++14")
 _C_YEARS = ("89", "90", "99", "11", "17", "18", "2x", "23")
 
 
 def repair(command: Command, context: Context) -> Iterator[Finding]:
+    toolkit = context.toolchain.toolkit(command.nvcc)
     for argument in command.find("-std"):
-        if argument.value in USUAL_STANDARDS:
-            continue
         dialect, is_cxx, year = argument.value.lower().partition("++")
         if not is_cxx:
             if dialect.removeprefix("gnu").removeprefix("c") in _C_YEARS and _is_all_c(command):
@@ -65,8 +62,7 @@ def repair(command: Command, context: Context) -> Iterator[Finding]:
                 yield Finding(f"{argument} is a flag of the host compiler", {argument: [replacement]})
             continue
         standard = "c++" + _WORKING_NAMES.get(year, year)
-        toolkit = context.toolchain.toolkit(command.nvcc)
-        if standard not in _IN_EVERY_TOOLKIT and toolkit.refusal(f"-std={standard}"):
+        if not toolkit.surely_has_standard(standard) and toolkit.refusal(f"-std={standard}"):
             yield Finding(f"{toolkit} has no {standard}; install a newer toolkit", announce=True)
         elif standard != argument.value and dialect in ("c", "gnu"):
             message = f"{argument.value} became {standard}" + ", without GNU extensions" * (dialect == "gnu")

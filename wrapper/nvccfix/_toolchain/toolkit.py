@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_FIRST_RELEASE_WITH = {"c++17": (11, 0), "c++20": (12, 0)}
+
 
 class Toolkit:
     """A toolkit of which nothing is known. Each answer is then empty or None, and the rules hold back."""
@@ -29,6 +31,12 @@ class Toolkit:
     def refusal(self, *words: str) -> str | None:
         """What nvcc says against these options; empty if it accepts them."""
         return None
+
+    def surely_has_standard(self, name: str) -> bool:
+        """For any other `-std`, ask for the `refusal`."""
+        if first := _FIRST_RELEASE_WITH.get(name):
+            return (self.version() or first) >= first
+        return name in ("c++03", "c++11", "c++14")
 
     def msvc_range(self) -> tuple[int, int] | None:
         """The lowest and highest `_MSC_VER` that pass NVIDIA's gate."""
