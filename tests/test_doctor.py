@@ -1,4 +1,8 @@
 import os
+import shutil
+from pathlib import Path
+
+import pytest
 
 from nvccfix._cli import doctor
 from nvccfix._settings import Settings
@@ -35,6 +39,21 @@ def test_a_machine_that_compiles_only_with_repairs(project):
     assert report["can_compile"]
     assert [row["ok"] for row in report["rows"] if row["subject"] == "test compile"] == [False, True]
     assert report["findings"][0]["rule"] == "host-compiler"
+
+
+@pytest.mark.parametrize("how", ["beside nvcc", "NVCC_PREPEND_FLAGS"])
+def test_the_default_compiler_named_is_the_one_that_nvcc_runs(project, how):
+    wheel = Path(need(toolbox.WHEEL_TOOLKIT / "bin/nvcc", "`python -m tools.test`")).parent.parent
+    shutil.copytree(wheel / "bin", project / "cuda/bin")
+    for name in ("include", "lib", "nvvm"):
+        (project / "cuda" / name).symlink_to(wheel / name)
+    spy = project.script(
+        "cuda/bin/gcc" if how == "beside nvcc" else "spy", f'touch "$0.ran"; exec {shutil.which("g++")} "$@"'
+    )
+    variables = {"CUDA_HOME": project / "cuda", **({} if how == "beside nvcc" else {how: f"-ccbin={spy}"})}
+    project.succeeds("cuda/bin/nvcc -E k.cu", **variables)
+    assert spy.with_suffix(".ran").exists()
+    assert f"{spy}, as nvcc does" in project.succeeds(DOCTOR, **variables).stdout
 
 
 def test_a_machine_that_cannot_compile_exits_1(project):

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 import click
 
+from nvccfix._command.parse import ParseError, parse_command
 from nvccfix._launch.compiler import MissingCompiler, find_real_nvcc
 from nvccfix._limits import SLOW_PROBE_SECONDS
 from nvccfix._plan import Call, make_plan, plan_host_compiler
@@ -110,8 +111,17 @@ def _gnu_compilers(report: Report, toolkit: InstalledToolkit, context: Context) 
             "host compiler", fault == gnu.WORKS, f"{compiler} {'did not finish' if fault is None else fault}".strip()
         )
     picked = plan_host_compiler(toolkit.nvcc, "", context.settings).ccbin
-    default = os.environ.get("NVCC_CCBIN") or which("gcc")
+    default = _default_gnu_compiler(toolkit, context)
     report.add("nvccfix picks", None, picked or (f"{default}, as nvcc does" if default else "nothing"))
+
+
+def _default_gnu_compiler(toolkit: InstalledToolkit, context: Context) -> str | None:
+    """conda names one in NVCC_PREPEND_FLAGS, and Debian puts a gcc beside nvcc, which wins over PATH."""
+    try:
+        named = parse_command(toolkit.nvcc, [], WINDOWS, os.environ, context.toolchain).host_compiler
+    except ParseError:
+        named = None  # the test compile shows what nvcc makes of the variable
+    return named or which(os.path.join(os.path.dirname(toolkit.binary), "gcc")) or which("gcc")
 
 
 def _msvc_compilers(report: Report, toolkit: InstalledToolkit, context: Context) -> None:
