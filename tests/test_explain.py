@@ -93,6 +93,15 @@ def test_the_failed_command_names_the_word(log, fault, word):
         ),
         ("/usr/local/cuda-12.1/include/crt/host_config.h: error: -- unsupported clang version!", ["clang 15"]),
         ("nvcc fatal : Unsupported gpu architecture 'compute_70'", ["CUDA 12.9 or earlier"]),
+        (
+            "The current installed version of g++ (13.2.0) is greater than the maximum required version by CUDA 12.1.",
+            ["g++-12 or older"],
+        ),
+        (
+            "RuntimeError: ('The detected CUDA version (%s) mismatches the version that was used to compile"
+            "PyTorch (%s).', '12.9', '13.0')",
+            ["Install CUDA 13.0, or the PyTorch that was built for CUDA 12.9"],
+        ),
         ("#error -- unsupported GNU version! gcc versions later than 11 are not supported!", ["g++-11"]),
     ],
 )
@@ -133,6 +142,20 @@ def test_an_unknown_failure_shows_the_first_error(project):
         "log", 'nvcc -Werror all-warnings -c error.cu\nk.cu(3): error: identifier "x" is undefined\nerror: more\n'
     )
     assert project.fails(f"{NVCCFIX} explain log", 'line 2: k.cu(3): error: identifier "x"').returncode == 1
+
+
+def test_an_unknown_cmake_error_shows_its_message(project):
+    project.cmake_project('message(FATAL_ERROR "Fetch the submodules first")', languages="NONE")
+    project.fails(f"{NVCCFIX} explain", "Fetch the submodules first", input=project.cmake_build().output)
+
+
+@pytest.mark.parametrize("package", ["CUDAToolkit", "CUDA"])
+def test_a_toolkit_that_cmake_cannot_find(project, each_cmake, package):
+    nowhere = "set(CMAKE_FIND_ROOT_PATH /nowhere)\nset(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM ONLY)"
+    for required, rules in (("REQUIRED", ["wrong-toolkit"]), ("", [])):
+        project.cmake_project(f"{nowhere}\nfind_package({package} {required})", languages="CXX")
+        log = project.cmake_build(cmake=each_cmake, build=f"build{required}").output
+        assert [cause["rule"] for cause in explain(log)] == rules, log
 
 
 def test_warnings_in_a_build_that_succeeded_are_no_finding(project):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from nvccfix._toolchain.toolkit import InstalledToolkit
 from tests.support import NVCCFIX, need
 from tools import toolbox
 
@@ -75,3 +76,22 @@ def test_a_generated_stand_in_outlives_nvccfix_and_keeps_its_format(project):
     assert '-D "A=1"' in project.succeeds([stand_in, "--dryrun", "-E", "k.cu"]).stderr
     orphan = project.script("orphan", stand_in.read_text().replace(sys.executable, "/uninstalled/python"))
     assert "release" in project.succeeds([orphan, "--version"]).stdout
+
+
+@pytest.fixture
+def linked_nvcc(project):
+    """As `ln -s` makes one in /usr/bin, and as conda has one under targets/."""
+    (project / "bin").mkdir()
+    (project / "bin/nvcc").symlink_to(InstalledToolkit(shutil.which("nvcc")).binary)
+    return project / "bin/nvcc"
+
+
+def test_an_nvcc_behind_a_link_is_explained_and_run_by_its_real_path(project, linked_nvcc):
+    log = project.fails([linked_nvcc, "-c", "k.cu"], "cuda_runtime.h").stderr
+    assert "through a link" in project.succeeds(f"{NVCCFIX} explain", input=log).stdout
+    project.succeeds(f"{STAND_IN} -c k.cu", NVCCFIX_NVCC=linked_nvcc)
+
+
+def test_the_module_runs_an_nvcc_behind_a_link_by_its_real_path(project, linked_nvcc):
+    project.cmake_project("add_library(k k.cu)")
+    project.cmake_is_rescued("find CUDA library root", f"-DCMAKE_CUDA_COMPILER={linked_nvcc}")

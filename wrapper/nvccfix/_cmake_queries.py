@@ -20,6 +20,7 @@ from nvccfix._rules.include_backslash import ESCAPED_ON_LINUX, with_slashes
 from nvccfix._settings import Settings, UsageError
 from nvccfix._toolchain import LocalToolchain
 from nvccfix._toolchain.msvc import parse_cl
+from nvccfix._toolchain.nvcc_search import real_nvcc
 from nvccfix._toolchain.programs import WINDOWS, which
 
 # A path option and its value, in a string of flags or a `;` list. An unquoted value runs up to the next flag.
@@ -76,7 +77,7 @@ def _stand_in(settings: Settings) -> dict[str, object]:
         nvcc = None
     if not nvcc or position_of_nvcc([nvcc], only_by_name=False) is None:
         return {"nvcc": "", "stand_in": ""}
-    nvcc = os.path.normpath(nvcc) if WINDOWS else nvcc
+    nvcc = os.path.normpath(nvcc) if WINDOWS else real_nvcc(nvcc) or nvcc
     return {"nvcc": _for_cmake(nvcc), "stand_in": _for_cmake(_generated(nvcc, settings).stand_in)}
 
 

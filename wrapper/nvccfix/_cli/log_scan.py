@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 
 from nvccfix._rules import RULES, Signature, load
 from nvccfix._toolchain.releases import Versions
@@ -167,6 +167,10 @@ def _note_first_error(chunk: _Chunk, previous: list[str], scan: Scan) -> None:
     # Ninja's `FAILED:` comes first, but says less than the error after it.
     for place in sorted(places, key=lambda place: "FAILED: " in chunk.distinct[place])[:1]:
         scan.first_error, index = chunk.line(place), chunk.index(place)
+        if scan.first_error.text.startswith("CMake Error") and scan.first_error.text.endswith(":"):
+            # That line only says where. The message is the indented paragraph below it.
+            message = takewhile(lambda line: line.startswith(" ") and line.strip(), chunk.lines[index + 1 : index + 5])
+            scan.first_error.text = " ".join([scan.first_error.text, *map(str.strip, message)])
         before = [*previous, *chunk.lines[:index]][-_NEARBY_LINES:]
         nearby = [*reversed(before), *chunk.lines[index : index + _NEARBY_LINES]]
         scan.command_near_error = next((line for line in nearby if _is_command(line)), "")

@@ -43,6 +43,21 @@ SIGNATURES = (
         meaning="The build names a GPU architecture that this toolkit does not have. `native` needs CUDA 11.6.",
         advice=_ADVICE,
     ),
+    Signature(
+        "ValueError: Unknown CUDA arch (12.0) or GPU not supported",
+        "unknown cuda arch (",
+        r"valueerror: unknown cuda arch \((?!\{)",
+        meaning="This PyTorch does not know the architecture, and stops before nvcc runs.",
+        advice="Install a newer PyTorch, or name an older GPU with PTX, such as `TORCH_CUDA_ARCH_LIST=8.6+PTX`.",
+        repairable=False,
+    ),
+    Signature(
+        "arch_list[-1] += '+PTX'",
+        "arch_list[-1] += '+ptx'",
+        meaning="PyTorch sees no GPU, as in a container build, so it has no architecture and raises an IndexError.",
+        advice="Name the GPU that will run the code, such as `TORCH_CUDA_ARCH_LIST=8.6`.",
+        repairable=False,
+    ),
 )
 
 

@@ -46,6 +46,14 @@ SIGNATURES = (
         advice=_PICK,
     ),
     Signature(
+        "RuntimeError: The current installed version of g++ (13.2.0) is greater than the maximum required version by "
+        "CUDA 11.8.",
+        "is greater than the maximum required version by cuda",
+        meaning="PyTorch refuses this C++ compiler for the toolkit, and stops before nvcc runs.",
+        advice="Name an older one for the whole build, such as `CC=gcc-11 CXX=g++-11`.",
+        repairable=False,
+    ),
+    Signature(
         "std_function.h:435:145: error: parameter packs not expanded with ‘...’:",
         "parameter packs not expanded",
         r"std_function\.h",
@@ -63,6 +71,12 @@ SIGNATURES = (
         "nvcc fatal   : Failed to preprocess host compiler properties.",
         "failed to preprocess host compiler",
         meaning="The host compiler that -ccbin or NVCC_CCBIN names is missing or does not run.",
+        advice=_PICK,
+    ),
+    Signature(
+        "ERROR: No supported gcc/g++ host compiler found.",
+        "no supported gcc/g++ host compiler",
+        meaning="The nvcc of Debian and Ubuntu found none of the older g++ versions that it works with.",
         advice=_PICK,
     ),
     Signature(
@@ -199,6 +213,8 @@ def advise(line: str, versions: Versions) -> str:
     if "gnu version" in line:
         limit = re.search(r"later than (\d+)", line)
         return f"This toolkit works with {f'g++-{limit[1]}' if limit else gcc_package(versions.cuda)}."
+    if cuda := re.search(r"g\+\+.*maximum required version by cuda (\d+)\.(\d+)", line):
+        return f"This toolkit works with {gcc_package((int(cuda[1]), int(cuda[2])))}."
     if "clang version" in line and release:
         return f"This toolkit works with clang {release.newest_clang} or older."
     if "visual studio version" not in line and "stl1002" not in line:

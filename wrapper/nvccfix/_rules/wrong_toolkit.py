@@ -1,7 +1,7 @@
 """No toolkit is found, or parts of two are mixed.
 
-**Cause.** nvcc is not on PATH, an old nvcc from the distribution hides a newer toolkit, or the toolkit's major version
-is not the one that PyTorch was built with.
+**Cause.** nvcc is not on PATH or is started through a link, an old nvcc from the distribution hides a newer toolkit, or
+the toolkit's major version is not the one that PyTorch was built with.
 
 **What to do.** `nvccfix doctor` lists each toolkit and which one wins. Choose one with `nvccfix run --nvcc PATH --
 BUILD COMMAND`, in a fresh build folder. nvccfix never swaps toolkits in the middle of a build.
@@ -38,12 +38,26 @@ SIGNATURES = (
         advice=_CHOOSE,
     ),
     Signature(
+        "Could not find nvcc, please set CUDAToolkit_ROOT.",
+        "could not find nvcc|could not find `nvcc`|specify cuda_toolkit_root_dir",
+        r"^(?!\s*-- )",  # CMake only notes that an optional package is missing
+        meaning="CMake found no toolkit.",
+        advice=_CHOOSE,
+    ),
+    Signature(
         "/bin/sh: 1: nvcc: not found",
         "not found|no such file|is not recognized|failed to find nvcc",
         r"nvcc(\.exe)?'?(: (command )?not found|: no such file| is not recognized)|failed to find nvcc"
         r"|no such file or directory: .\S*nvcc'",
         meaning="nvcc is not on PATH, or not where the build expects it.",
         advice=_CHOOSE,
+    ),
+    Signature(
+        "sh: 1: cicc: not found",
+        "cicc: |cuda_runtime.h: no such file|find cuda library root",
+        r"cicc: (command )?not found|(cc1plus|<command.line>)[:\d]* fatal error: cuda_runtime\.h|cuda library root",
+        meaning="nvcc cannot find the rest of its toolkit: it was started through a link, or the install is partial.",
+        advice="Start nvcc by its real path, as `nvccfix run -- BUILD COMMAND` does, in a fresh build folder.",
     ),
     Signature(
         "OSError: CUDA_HOME environment variable is not set.",
@@ -58,8 +72,14 @@ SIGNATURES = (
         advice=_CHOOSE,
     ),
     Signature(
+        '#error "CUDA compiler and CUDA toolkit headers are incompatible, please check your include paths"',
+        "cuda toolkit headers are incompatible|findcuda says cuda version is",
+        meaning="nvcc and the CUDA headers on the include path come from two toolkits.",
+        advice=_CHOOSE,
+    ),
+    Signature(
         "Failed to detect a default CUDA architecture.",
-        "failed to detect a default cuda architecture",
+        "failed to detect a default cuda architecture|cuda_architectures must be non-empty",
         meaning="CMake's first test compile failed, most often because it found no nvcc or a broken one.",
         advice=_CHOOSE,
         weight=CONSEQUENCE,
@@ -70,5 +90,8 @@ SIGNATURES = (
 def advise(line: str, versions: Versions) -> str:
     import re
 
-    match = re.search(r"version \((\d+\.\d+)\).*PyTorch \((\d+\.\d+)\)", line)
+    # Some releases of PyTorch leave `%s` in the message and print the versions after it.
+    match = re.search(r"mismatches.*'(\d+\.\d+)', '(\d+\.\d+)'", line) or re.search(
+        r"version \((\d+\.\d+)\).*PyTorch \((\d+\.\d+)\)", line
+    )
     return f"Install CUDA {match[2]}, or the PyTorch that was built for CUDA {match[1]}." if match else ""
