@@ -17,7 +17,12 @@ DRIVE_C = PREFIX / "drive_c"
 STANDIN = DRIVE_C / "standin"
 
 PROGRAMS = ("wine", "x86_64-w64-mingw32-gcc", "clang-14", "lld-link-14", "micromamba")
-HOW_TO_INSTALL = "`apt install wine wine64 gcc-mingw-w64-x86-64 clang-14 lld-14`, and micromamba"
+HOW_TO_INSTALL = "`apt install wine wine64-preloader gcc-mingw-w64-x86-64 clang-14 lld-14`, and micromamba"
+
+# Debian packages Wine's preloader apart. Without it, Linux now and then puts the heap over the page that Windows keeps
+# at 0x7ffe0000, and that process fails to start: about one in 10,000, which is enough to fail a run of the tests.
+if Path("/usr/lib/wine/wine64").exists():
+    PROGRAMS += ("/usr/lib/wine/wine64-preloader",)
 
 # Each toolkit's nvcc, runtime and CCCL.
 TOOLKITS = {"13.0": ("13.0.88", "13.0.96", "13.0.85"), "13.5": ("13.5.37", "13.5.37", "13.3.5.0.6")}

@@ -164,13 +164,9 @@ class Machine:
             self.root / "typed.bat",
             "\n".join(["@echo off", *settings, prompt, forget, line, "echo status=%errorlevel%\n"]),
         )
-        # Under Wine about one nvcc run in 500 fails with no output, and passes when repeated.
-        for _ in range(2):
-            (self.app_data / "calls.jsonl").unlink(missing_ok=True)
-            raw = wine("cmd", "/c", windows_path(self.root / "typed.bat"), cwd=self.folder).stdout
-            output, _, status = raw.decode("utf-8", "replace").replace("\r", "").rpartition("status=")
-            if output.strip() or status.strip() not in ("49", "255"):
-                break
+        (self.app_data / "calls.jsonl").unlink(missing_ok=True)
+        raw = wine("cmd", "/c", windows_path(self.root / "typed.bat"), cwd=self.folder).stdout
+        output, _, status = raw.decode("utf-8", "replace").replace("\r", "").rpartition("status=")
         calls = [json.loads(line) for line in self._log("calls.jsonl")]
         return Outcome(int(status), output, calls, self._log("vcvars.log"))
 
