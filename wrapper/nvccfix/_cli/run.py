@@ -74,13 +74,19 @@ def _run(program: str, command: list[str], changes: dict[str, str]) -> int:
     if sys.platform == "win32":
         return execute(program, command, changes)
     restore_locale()
+    # Listen before the build starts: a signal in between would end nvccfix and leave the build running.
+    early: list[int] = []
+    build = None
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) != signal.SIG_IGN:  # under nohup, the build must inherit that
+            signal.signal(number, lambda received, _: _pass_on(received, build) if build else early.append(received))
     try:
         build = subprocess.Popen(command, executable=program, env={**os.environ, **changes}, close_fds=False)
     except OSError as error:
         say(f"cannot run {program}: {error.strerror}")
         return 126
-    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
-        signal.signal(number, lambda received, frame: _pass_on(received, build))
+    for received in early:
+        build.send_signal(received)
     return build.wait()
 
 
@@ -93,7 +99,7 @@ def _pass_on(number: int, build: "subprocess.Popen[bytes]") -> None:
                     return
         except OSError:
             pass
-    os.kill(build.pid, number)
+    build.send_signal(number)
 
 
 def _summary(journal: list[str], nvcc: str, failed: bool) -> list[str]:
