@@ -1,6 +1,7 @@
 """`nvccfix run` with real build tools."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -83,6 +84,35 @@ def test_cuda_home_is_a_whole_toolkit_as_pytorch_needs(project):
     project.succeeds([NVCCFIX, "run", "--", "sh", "-c", line])
 
 
+def test_a_build_that_uses_other_parts_of_cuda_home_keeps_working(project):
+    project.script("cuda/bin/nvcc", f'exec {shutil.which("nvcc")} "$@"')
+    project.script("cuda/bin/compute-sanitizer", "true")
+    project.script("cuda/bin/g++", "false")  # people put one there for nvcc alone
+    project.write("cuda/include/cuda_runtime.h", "")
+    project.write("cuda/samples/common/inc/helper_cuda.h", "")
+    project.write("host.cpp", "#include <helper_cuda.h>\n")
+    project.write(
+        "Makefile", "all:\n\tg++ -I$(CUDA_HOME)/samples/common/inc -c host.cpp\n\t$(CUDA_HOME)/bin/compute-sanitizer\n"
+    )
+    for line in ("make", f"{RUN} make"):
+        project.succeeds(line, CUDA_HOME=project / "cuda")
+
+
+def test_a_prefix_that_nvcc_shares_keeps_its_place_among_cmakes_packages(project):
+    """CMake looks for packages above each folder on PATH, and `run` puts the stand-in's folder first."""
+    project.script("env/bin/nvcc", f'exec {shutil.which("nvcc")} "$@"')
+    for name in ("conda-meta/history", "include/cuda_runtime.h", "lib/libcudnn.so", "lib/stubs/libcuda.so"):
+        project.write(f"env/{name}", "")
+    for package in ("env/lib/cmake/A", "env/share/B", "env/lib/cmake/C", "first/lib/cmake/C"):
+        project.write(f"{package}/{package[-1]}Config.cmake", 'message("found ${CMAKE_CURRENT_LIST_DIR}")')
+    project.cmake_project("find_package(A)\nfind_package(B)\nfind_package(C)", languages="NONE")
+    path = f"{project / 'first/bin'}:{project / 'env/bin'}:{os.environ['PATH']}"
+    plain = project.succeeds("cmake -B plain", PATH=path).stderr.splitlines()
+    assert len(plain) == 3
+    assert project.succeeds(f"{RUN} cmake -B build", PATH=path).stderr.splitlines()[:3] == plain
+    project.succeeds(f"{RUN} sh -c 'cd $CUDA_HOME && ls include/*.h lib/libcudnn.so lib/stubs/libcuda.so'", PATH=path)
+
+
 def test_a_launcher_in_the_users_variable_is_kept(project):
     said = project.succeeds(
         [NVCCFIX, "run", "sh", "-c", 'echo "$PYTORCH_NVCC|$NVCC"'], PYTORCH_NVCC="ccache nvcc", NVCC="nvcc -w"
@@ -101,13 +131,30 @@ def test_status_stdin_and_signals_pass_through(project):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_to_run_reaches_the_build(number):
-    line = [NVCCFIX, "run", "--", "sh", "-c", "sleep 0.3; echo ready; exec sleep 60"]
+    line = [NVCCFIX, "run", "--", "sh", "-c", "echo ready; exec sleep 60"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(line, text=True, start_new_session=True, **pipes) as process:
         process.stdout.readline()
         process.send_signal(number)
         assert process.wait() == -number
         assert "Traceback" not in process.stderr.read()
+
+
+def test_a_signal_while_the_build_starts_reaches_it(project):
+    code = (
+        "import os, subprocess\n"
+        "start = subprocess.Popen\n"
+        "subprocess.Popen = lambda *words, **options: (os.kill(os.getpid(), 15), start(*words, **options))[1]\n"
+        "from nvccfix.__main__ import main\nmain()"
+    )
+    project.succeeds(f"{RUN} true")  # a warm cache, so that the build is the only process started
+    done = project.run([sys.executable, "-c", code, "run", "--", "sleep", "60"])
+    assert done.returncode == -signal.SIGTERM
+    assert "the build failed" in done.stderr
+
+
+def test_under_nohup_the_build_ignores_a_hangup(project):
+    project.succeeds(f"nohup {RUN} sh -c 'kill -HUP $$'")
 
 
 def test_the_build_keeps_the_terminal():

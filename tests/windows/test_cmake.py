@@ -79,3 +79,22 @@ def test_stand_in_is_an_exe_that_keeps_arguments(machine):
     output = machine.run("nvccfix run -- python call.py").output
     assert ".exe 0" in output
     assert "nvcc 0" in output
+
+
+def test_programs_under_run_still_find_the_toolkits_dlls(machine):
+    machine.install("14.39.33519")
+    (machine.folder / "look.py").write_text(
+        "import os, pathlib\nprint(*pathlib.Path(os.environ['CUDA_PATH']).glob('bin/**/cudart*.dll'))"
+    )
+    assert "cudart64_13.dll" in machine.run("nvccfix run -- python look.py", r"set CUDA_PATH=C:\CUDA\v13.0").output
+
+
+def test_run_works_in_a_python_without_ensurepip(machine):
+    """Portable bundles use Windows's embeddable Python, which lacks that module."""
+    machine.install("14.39.33519")
+    (machine.folder / "embedded.py").write_text(
+        "import sys\nsys.modules['ensurepip'] = None\nfrom nvccfix.__main__ import main\nmain()"
+    )
+    done = machine.run("python embedded.py run -- nvcc -c k.cu /bigobj")
+    assert done.status == 0, done.output
+    assert "/bigobj" in done.compile["words"]

@@ -12,21 +12,18 @@ from importlib.util import find_spec
 
 from nvccfix._command.quoting import quote_shell
 from nvccfix._files import data_folder, digest, write_atomically
+from nvccfix._mirror import mirror_toolkit, toolkit_root
 from nvccfix._settings import VARIABLES, Settings, write_stored
-from nvccfix._toolchain.programs import EXE, list_folder
-from nvccfix._toolchain.toolkit import InstalledToolkit
+from nvccfix._toolchain.programs import EXE
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
-
-# Builds look for these beside nvcc. The rest of its folder stays out, as that may be all of /usr/bin.
-_TOOLS = ("bin2c", "crt", "cudafe++", "cuobjdump", "cu++filt", "fatbinary", "nvdisasm", "nvlink", "nvprune", "ptxas")
-_TOOLKIT_PARTS = ("include", "lib", "lib64", "targets", "nvvm", "extras", "version.json", "version.txt")
 
 
 class Generated:
     """One folder of generated programs. `owner` tells it from others for the same nvcc, which may be empty."""
 
     def __init__(self, owner: object, nvcc: str, settings: Settings, fallback_folder: str) -> None:
+        self.real_root = toolkit_root(nvcc) if nvcc else None
         name = digest(owner, nvcc)
         variables = {**settings.variables, VARIABLES["--nvcc"]: nvcc}
         try:
@@ -46,40 +43,13 @@ class Generated:
         if nvcc:
             write_stored(self.bin, variables)
             write_atomically(self.stand_in, _program("nvcc", self.bin, f"exec {quote_shell(nvcc)}"), 0o700)
-            self._link_toolkit(nvcc)
+        if self.real_root:
+            mirror_toolkit(self.real_root, root)
 
     @property
     def is_toolkit(self) -> bool:
         """Whether the folder can serve as CUDA_HOME."""
         return os.path.isdir(os.path.join(self.root, "include"))
-
-    def _link_toolkit(self, nvcc: str) -> None:
-        toolkit = InstalledToolkit(nvcc)
-        beside = os.path.dirname(os.path.dirname(nvcc))
-        root = beside if os.path.exists(os.path.join(beside, "include", "cuda_runtime.h")) else toolkit.root
-        if not root:
-            return
-        for name in _TOOLKIT_PARTS:
-            _link(os.path.join(root, name), os.path.join(self.root, name))
-        for name in list_folder(os.path.join(root, "bin")):
-            if name.removesuffix(EXE) in _TOOLS:
-                _link(os.path.join(root, "bin", name), os.path.join(self.bin, name))
-
-
-def _link(target: str, link: str) -> None:
-    if not os.path.exists(target) or os.path.lexists(link):
-        return
-    try:
-        if sys.platform != "win32":
-            os.symlink(target, link)
-        elif os.path.isdir(target):  # a junction, since a symbolic link needs a privilege
-            import _winapi
-
-            _winapi.CreateJunction(target, link)
-        else:
-            os.link(target, link)
-    except OSError:
-        pass  # a parallel run was first, or the file system has no links; `is_toolkit` tells
 
 
 def _import_folders() -> list[str]:
@@ -106,18 +76,26 @@ def _program(name: str, folder: str, without_nvccfix: str) -> bytes:
 
 
 def _windows_program(code: str) -> bytes:
-    """A real .exe, since a .bat corrupts arguments. It is made as pip makes scripts, with the stub in Python's pip."""
-    import ensurepip
-    import platform
+    """A real .exe, since a .bat corrupts arguments. It is made as pip makes scripts."""
     import zipfile
 
-    bundled = os.path.join(os.path.dirname(ensurepip.__file__), "_bundled")
-    wheels = [name for name in list_folder(bundled) if name.startswith("pip-")]
-    if not wheels:
-        raise OSError(f"this Python has no pip wheel in {bundled}")
-    with zipfile.ZipFile(os.path.join(bundled, wheels[-1])) as wheel:
-        stub = wheel.read(f"pip/_vendor/distlib/{'t64-arm' if platform.machine() == 'ARM64' else 't64'}.exe")
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as script:
         script.writestr(zipfile.ZipInfo("__main__.py"), code)  # a fixed date, so an unchanged program is not rewritten
-    return stub + f'#!"{sys.executable}" -IS\n'.encode() + archive.getvalue()
+    return _pips_stub() + f'#!"{sys.executable}" -IS\n'.encode() + archive.getvalue()
+
+
+def _pips_stub() -> bytes:
+    """An environment made by uv has no pip, and Windows's embeddable Python has no ensurepip."""
+    import platform
+    import zipfile
+    from pathlib import Path
+
+    stub = f"_vendor/distlib/{'t64-arm' if platform.machine() == 'ARM64' else 't64'}.exe"
+    if (ensurepip := find_spec("ensurepip")) and ensurepip.origin:
+        for path in Path(ensurepip.origin).parent.glob("_bundled/pip-*.whl"):
+            with zipfile.ZipFile(path) as wheel:
+                return wheel.read(f"pip/{stub}")
+    if (pip := find_spec("pip")) and pip.origin:
+        return Path(pip.origin).parent.joinpath(stub).read_bytes()
+    raise OSError("this Python has no pip, whose launcher the stand-in is made from")

@@ -57,7 +57,9 @@ class Wiring:
         changes = {"PATH": generated.bin + os.pathsep + path}
         changes |= {name: self._with_stand_in(name) for name in _COMPILER_VARIABLES}
         if generated.is_toolkit:  # PyTorch without ninja looks nowhere else
-            changes["CUDA_HOME"] = changes["CUDA_PATH"] = generated.root
+            changes["CUDA_HOME"] = generated.root
+            # Windows programs load DLLs from %CUDA_PATH%\bin, and those cannot always be linked into the mirror.
+            changes["CUDA_PATH"] = (WINDOWS and generated.real_root) or generated.root
         if "PYTORCH_NVCC" in os.environ or not generated.is_toolkit:  # it turns off PyTorch's own use of ccache
             changes["PYTORCH_NVCC"] = self._with_stand_in("PYTORCH_NVCC")
         # Some setup.py files split CMAKE_ARGS at blanks and know no quotes.
