@@ -46,6 +46,15 @@ def test_gcc_without_a_cxx_front_end(project, each_nvcc):
     project.is_rescued([each_nvcc, "-ccbin", compiler, "-E", "k.cu"], "cc1plus")
 
 
+def test_debians_gcc_script_finds_no_compiler(project):
+    """Under CUDA 11.8 that message is all there is: nvcc adds none of its own."""
+    project.script("bin/gcc", "echo 'ERROR: No supported gcc/g++ host compiler found.' >&2; exit 1")
+    quiet = f'{shutil.which("nvcc")} "$@" 2>"$0.err"; status=$?; grep -v "nvcc fatal" "$0.err" >&2; exit $status'
+    nvcc = project.script("old/nvcc", quiet)
+    project.write("old/nvcc.profile", "")
+    project.is_rescued([nvcc, "-E", "k.cu"], "No supported gcc", PATH=f"{project / 'bin'}:{os.environ['PATH']}")
+
+
 def test_a_candidate_that_fails_the_test_compile_is_passed_over(project):
     broken = project.script("bin/g++-15", 'case "$*" in -dumpversion) echo 15;; *) exit 1;; esac')
     done = project.succeeds(f"{NVCCFIX} nvcc -ccbin gcc-6 -E k.cu", PATH=f"{broken.parent}:{os.environ['PATH']}")

@@ -6,9 +6,7 @@ import os
 
 from nvccfix._limits import PROBE_SECONDS
 from nvccfix._toolchain.cache import HOUR, remember
-from nvccfix._toolchain.programs import (
-    which,
-)
+from nvccfix._toolchain.programs import which
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +23,7 @@ _CAUSES = (
     ("unsupported clang version", PAST_GATE),
     ("cc1plus", NO_CXX),
     ("Failed to preprocess host compiler properties", MISSING),
+    ("No supported gcc/g++ host compiler", MISSING),  # from the gcc script that Debian puts beside nvcc
 )
 
 
