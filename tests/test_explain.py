@@ -1,12 +1,15 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from nvccfix._cli.commands import group
 from nvccfix._rules import RULES, load
-from tests.support import CORPUS, NVCCFIX
+from nvccfix._toolchain.toolkit import InstalledToolkit
+from tests.support import CORPUS, NVCCFIX, need
+from tools import toolbox
 
 MESSAGES = [line.split("\t") for line in (CORPUS / "messages.tsv").read_text().splitlines()[1:]]
 EXAMPLES = [(name, each.example) for name in RULES for each in load(name).SIGNATURES if not each.needs_command]
@@ -156,6 +159,13 @@ def test_a_toolkit_that_cmake_cannot_find(project, each_cmake, package):
         project.cmake_project(f"{nowhere}\nfind_package({package} {required})", languages="CXX")
         log = project.cmake_build(cmake=each_cmake, build=f"build{required}").output
         assert [cause["rule"] for cause in explain(log)] == rules, log
+
+
+def test_headers_of_another_toolkit(project):
+    other = need(toolbox.CONDA_TOOLKIT / "bin/nvcc", "micromamba, which fetches CUDA 12.9")
+    headers = Path(InstalledToolkit(other).header("cuda_runtime.h")).parent
+    (cause,) = explain(project.fails(f"nvcc -I{headers} -c k.cu", "error").stderr)
+    assert "two toolkits" in cause["message"]
 
 
 def test_warnings_in_a_build_that_succeeded_are_no_finding(project):

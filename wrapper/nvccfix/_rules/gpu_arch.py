@@ -44,6 +44,13 @@ SIGNATURES = (
         advice=_ADVICE,
     ),
     Signature(
+        'CUDA_ARCHITECTURES is set to "native", but no GPU was detected.',
+        'cuda_architectures is set to "native", but no',
+        meaning="CMake sees no GPU, as in a container build, and stops before nvcc runs.",
+        advice="Name the GPU that will run the code, such as `-DCMAKE_CUDA_ARCHITECTURES=86`.",
+        repairable=False,
+    ),
+    Signature(
         "ValueError: Unknown CUDA arch (12.0) or GPU not supported",
         "unknown cuda arch (",
         r"valueerror: unknown cuda arch \((?!\{)",

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from nvccfix._toolchain.releases import Versions
 
 _CHOOSE = "Run `nvccfix doctor`, then `nvccfix run --nvcc PATH -- BUILD COMMAND` in a fresh build folder."
+_MIXED_HEADERS = "nvcc and the CUDA headers on the include path come from two toolkits."
 
 SIGNATURES = (
     Signature(
@@ -74,7 +75,14 @@ SIGNATURES = (
     Signature(
         '#error "CUDA compiler and CUDA toolkit headers are incompatible, please check your include paths"',
         "cuda toolkit headers are incompatible|findcuda says cuda version is",
-        meaning="nvcc and the CUDA headers on the include path come from two toolkits.",
+        meaning=_MIXED_HEADERS,
+        advice=_CHOOSE,
+    ),
+    Signature(
+        "error: macro '__cudaLaunch' requires 2 arguments, but only 1 given",
+        "__cudalaunch",
+        r"macro '__cudalaunch' (requires|passed)",
+        meaning=_MIXED_HEADERS,
         advice=_CHOOSE,
     ),
     Signature(
