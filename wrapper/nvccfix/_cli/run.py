@@ -110,7 +110,7 @@ def _summary(journal: list[str], nvcc: str, failed: bool) -> list[str]:
     repaired = sum(any(fixed for _, _, fixed, _ in call) for call in calls)
     lines = [f"{_count(len(calls), 'call')} of {nvcc}, {repaired or 'none'} repaired"]
     if not calls:
-        lines = ["no call of nvcc came through nvccfix; if the build folder is older than this run, configure it again"]
+        lines = ["no call of nvcc came through nvccfix; if one should have, configure the build again under `run`"]
     for rule in dict.fromkeys([*repairs, *(rule for rule, _, _ in announced)]):
         lines += [f"  {rule}: {_count(repairs[rule], 'call')}"] * bool(repairs[rule])
         for (_, message, fixed), count in [item for item in announced.items() if item[0][0] == rule]:
