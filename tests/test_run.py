@@ -67,6 +67,27 @@ def test_cmake_with_an_explicit_compiler_and_a_folder_that_outlives_the_run(proj
     assert "gpu-arch" in project.succeeds("cmake --build build").stdout
 
 
+@pytest.mark.parametrize("stand_ins_are_deleted", [False, True])
+def test_a_cmake_folder_takes_the_settings_of_its_latest_run(project, monkeypatch, stand_ins_are_deleted):
+    monkeypatch.setenv("XDG_DATA_HOME", str(project / "data"))
+    project.write("k.cu", "int main() { return STATUS; }\n")
+    project.cmake_project("add_executable(app k.cu)")
+    project.succeeds(f"{NVCCFIX} run --define STATUS=3 -- cmake -B build -G Ninja")
+    if stand_ins_are_deleted:
+        shutil.rmtree(project / "data")
+    project.succeeds(f"{NVCCFIX} run --define STATUS=4 -- cmake build")
+    project.succeeds("cmake build")
+    project.succeeds("cmake --build build")
+    assert project.run("build/app").returncode == 4
+
+
+def test_a_cmake_hook_of_the_users_own_stays(project):
+    hook = project.write("hook.cmake", 'message("my hook ran")')
+    project.cmake_project("", languages="NONE")
+    project.succeeds(f"cmake -B build -DCMAKE_PROJECT_INCLUDE_BEFORE={hook}")
+    assert "my hook ran" in project.succeeds(f"{RUN} cmake build").stderr
+
+
 def test_find_cuda_in_a_cmake_that_a_script_starts(project, each_cmake):
     project.cmake_project(
         "find_package(CUDA REQUIRED)\ncuda_add_library(k k.cu OPTIONS -arch=sm_50)", languages="C CXX"

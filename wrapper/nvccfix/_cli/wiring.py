@@ -23,6 +23,13 @@ _OTHER_CMAKE_MODES = (
     "-P",
 )
 
+# For `cmake -C`, which unlike -D can leave the user's own hook in place. That of an earlier run holds old settings.
+_INITIAL_CACHE = """\
+if(NOT CMAKE_PROJECT_INCLUDE_BEFORE OR CMAKE_PROJECT_INCLUDE_BEFORE MATCHES "^[^;]*/nvccfix-hook[.]cmake$")
+  set(CMAKE_PROJECT_INCLUDE_BEFORE {hook} CACHE FILEPATH "" FORCE)
+endif()
+"""
+
 
 class Wiring:
     """Its files lie beside the stand-in, since build folders remember them too."""
@@ -31,10 +38,8 @@ class Wiring:
         self._generated = generated
         launcher = _bracketed(Path(generated.launcher).as_posix())
         module = _bracketed(cmake_module.as_posix())
-        hook = self._write("hook.cmake", f"set(NVCCFIX_EXECUTABLE {launcher})\ninclude({module} OPTIONAL)\n")
-        # For `cmake -C`, which unlike -D leaves a CMAKE_PROJECT_INCLUDE_BEFORE of the user's own in place.
-        setting = f'set(CMAKE_PROJECT_INCLUDE_BEFORE {_bracketed(hook)} CACHE FILEPATH "")\n'
-        self._initial_cache = self._write("initial-cache.cmake", setting)
+        hook = self._write("nvccfix-hook.cmake", f"set(NVCCFIX_EXECUTABLE {launcher})\ninclude({module} OPTIONAL)\n")
+        self._initial_cache = self._write("initial-cache.cmake", _INITIAL_CACHE.format(hook=_bracketed(hook)))
         self._native_file = self._write(
             "meson.ini", f"[binaries]\ncuda = '''{Path(generated.stand_in).as_posix()}'''\n"
         )
