@@ -161,6 +161,14 @@ def test_a_toolkit_that_cmake_cannot_find(project, each_cmake, package):
         assert [cause["rule"] for cause in explain(log)] == rules, log
 
 
+def test_an_nvcc_that_has_gone_since_cmake_was_told_of_it(project, each_cmake):
+    project.cmake_project("")
+    log = project.cmake_build(
+        "-DCMAKE_CUDA_COMPILER=/no/nvcc", "-DCMAKE_CUDA_ARCHITECTURES=86", cmake=each_cmake
+    ).output
+    assert explain(log)[0]["rule"] == "wrong-toolkit", log
+
+
 def test_headers_of_another_toolkit(project):
     other = need(toolbox.CONDA_TOOLKIT / "bin/nvcc", "micromamba, which fetches CUDA 12.9")
     headers = Path(InstalledToolkit(other).header("cuda_runtime.h")).parent

@@ -34,13 +34,13 @@ SIGNATURES = (
     ),
     Signature(
         "No CMAKE_CUDA_COMPILER could be found.",
-        "no cmake_cuda_compiler could be found",
-        meaning="CMake found no nvcc.",
+        "no cmake_cuda_compiler could be found|the cmake_cuda_compiler:",
+        meaning="CMake found no nvcc, or the one that it was told to use is missing.",
         advice=_CHOOSE,
     ),
     Signature(
         "Could not find nvcc, please set CUDAToolkit_ROOT.",
-        "could not find nvcc|could not find `nvcc`|specify cuda_toolkit_root_dir",
+        "could not find nvcc|could not find `nvcc`|specify cuda_toolkit_root_dir|could not find cudatoolkit (",
         r"^(?!\s*-- )",  # CMake only notes that an optional package is missing
         meaning="CMake found no toolkit.",
         advice=_CHOOSE,
