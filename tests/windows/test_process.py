@@ -69,6 +69,20 @@ def test_ctrl_c_leaves_the_answer_to_the_compiler(machine):
     assert drive(machine, driver, compiler) == "0xc000013a b''"
 
 
+def test_a_ctrl_c_that_arrives_as_the_launcher_ends_keeps_the_compilers_answer(machine):
+    """Each process gets the event on a new thread, so a quick compiler may be gone before the launcher sees it."""
+    (machine.folder / "late.py").write_text(
+        "from ctypes import windll\n"
+        "class AtShutdown:\n"
+        "    def __del__(self, send=windll.kernel32.GenerateConsoleCtrlEvent, wait=windll.kernel32.Sleep):\n"
+        "        send(0, 0); wait(1000)\n"
+        "late = AtShutdown()\n"
+        "from nvccfix.__main__ import main\nmain()"
+    )
+    driver = "print(subprocess.call(['python', 'late.py', *launcher[1:]], creationflags=subprocess.CREATE_NO_WINDOW))"
+    assert drive(machine, driver, "sys.exit(3)") == "3"
+
+
 def test_a_path_outside_the_code_page_is_printed(machine):
     driver = r"subprocess.call(['nvccfix', '--dry-run', 'nvcc', '-IC:\\\u4e2d\u6587', '-c', 'k.cu'])"
     assert "-IC:/\\u4e2d\\u6587" in drive(machine, driver, "")

@@ -40,9 +40,10 @@ def intended_words(words: Sequence[str]) -> list[str] | None:
 
 
 def run_and_wait(program: str, argv: list[str], changes: Mapping[str, str]) -> int:
-    # Ctrl-C reaches the child through the console. Its exit code then becomes ours.
+    # Ctrl-C reaches the child through the console. Its exit code then becomes ours. The child does not inherit SIG_IGN,
+    # and unlike a handler it lasts through Python's shutdown, when the event may only just be arriving.
     for number in (signal.SIGINT, signal.SIGBREAK):
-        signal.signal(number, lambda *_: None)
+        signal.signal(number, signal.SIG_IGN)
     environment = {**os.environ, **changes} if changes else None
     # Suspended, so that it starts nothing before it is in the job.
     child = subprocess.Popen([program, *argv[1:]], env=environment, close_fds=False, creationflags=_CREATE_SUSPENDED)
