@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import Project, need
+from tests.support import Project, conda_nvcc, need
 from tools import toolbox
 
 settings.register_profile("quick", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
@@ -30,6 +30,8 @@ def clean_environment(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+        if not shutil.which("make"):  # CMake's default generator needs it
+            patch.setenv("CMAKE_GENERATOR", "Ninja")
         yield
 
 
@@ -43,7 +45,7 @@ def project(tmp_path, monkeypatch):
 def each_nvcc(request):
     if request.param == "13.0":
         return shutil.which("nvcc")
-    return need(toolbox.CONDA_TOOLKIT / "bin/nvcc", "micromamba, which fetches CUDA 12.9")
+    return conda_nvcc()
 
 
 @pytest.fixture(params=["system", "newest"])

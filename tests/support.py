@@ -14,7 +14,7 @@ from nvccfix._plan import Call, make_plan
 from nvccfix._rules import Context
 from nvccfix._settings import Settings
 from nvccfix._toolchain import ForeignToolchain, LocalToolchain
-from tools.toolbox import ROOT
+from tools.toolbox import CONDA_TOOLKIT, ROOT, WHEEL_TOOLKIT
 
 MODULE = ROOT / "cmake/NvccFix.cmake"
 CORPUS = ROOT / "tests/corpus"
@@ -28,6 +28,23 @@ def need(program, how):
     if path := shutil.which(program):
         return path
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {Path(program).name}: use {how}")
+
+
+def need_make():
+    need("make", "`apt install make`")
+
+
+def wheel_nvcc():
+    return need(WHEEL_TOOLKIT / "bin/nvcc", "`python -m tools.test`, which fetches NVIDIA's wheel")
+
+
+def conda_nvcc():
+    return need(CONDA_TOOLKIT / "bin/nvcc", "micromamba, which fetches CUDA 12.9")
+
+
+def patched(code, *words):
+    """The launcher, after `code` has arranged a fault."""
+    return [sys.executable, "-c", f"import os, sys\n{code}\nfrom nvccfix.__main__ import main\nmain()", *words]
 
 
 def words_of(line):
@@ -123,6 +140,8 @@ class Project:
 
     def cmake_build(self, *options, cmake="cmake", generator="Ninja", build="build", **environment):
         """Configures and builds. The result is that of the last step run, with the output of both."""
+        if generator == "Unix Makefiles":
+            need_make()
         done = self.run([cmake, "-S", ".", "-B", build, "-G", generator, *options], **environment)
         if done.returncode == 0:
             configured, done = done, self.run([cmake, "--build", build], **environment)

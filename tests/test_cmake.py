@@ -166,7 +166,8 @@ def test_a_mistyped_setting_stops_the_configure(project):
 def test_without_the_program_it_warns_and_goes_on(project):
     project.write("NvccFix.cmake", MODULE.read_text())
     project.cmake_project("", "include(${CMAKE_SOURCE_DIR}/NvccFix.cmake)", "NONE")
-    line = f"{shutil.which('cmake')} -B build -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=0 -DCMAKE_MAKE_PROGRAM=/bin/true"
+    generator = "-G 'Unix Makefiles' -DCMAKE_MAKE_PROGRAM=/bin/true"
+    line = f"{shutil.which('cmake')} -B build {generator} -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=0"
     assert "nvccfix is not in use" in project.succeeds(f"{line} -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=0").stderr
 
 

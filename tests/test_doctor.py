@@ -7,7 +7,7 @@ import pytest
 from nvccfix._cli import doctor
 from nvccfix._settings import Settings
 from nvccfix._toolchain import nvcc_search
-from tests.support import NVCCFIX, need
+from tests.support import NVCCFIX, conda_nvcc, wheel_nvcc
 from tools import toolbox
 
 DOCTOR = f"{NVCCFIX} doctor"
@@ -43,7 +43,7 @@ def test_a_machine_that_compiles_only_with_repairs(project):
 
 @pytest.mark.parametrize("how", ["beside nvcc", "NVCC_PREPEND_FLAGS"])
 def test_the_default_compiler_named_is_the_one_that_nvcc_runs(project, how):
-    wheel = Path(need(toolbox.WHEEL_TOOLKIT / "bin/nvcc", "`python -m tools.test`")).parent.parent
+    wheel = Path(wheel_nvcc()).parent.parent
     shutil.copytree(wheel / "bin", project / "cuda/bin")
     for name in ("include", "lib", "nvvm"):
         (project / "cuda" / name).symlink_to(wheel / name)
@@ -61,7 +61,7 @@ def test_a_machine_that_cannot_compile_exits_1(project):
 
 
 def test_two_toolkits_an_old_gpu_and_another_pytorch(project):
-    other = need(toolbox.CONDA_TOOLKIT / "bin/nvcc", "micromamba")
+    other = conda_nvcc()
     project.script("bin/nvidia-smi", "echo 3.5")
     project.write("packages/torch/__init__.py", "raise SystemExit('torch must not be imported')")
     project.write("packages/torch/version.py", "__version__ = '2.4.0+cu118'\ncuda: Optional[str] = '11.8'\n")

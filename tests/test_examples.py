@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from nvccfix._rules import RULES, is_repaired
-from tests.support import MODULE, NVCCFIX, need
-from tools import demo, toolbox
+from tests.support import MODULE, NVCCFIX, wheel_nvcc
+from tools import demo
 
 # With only a log, these share their message with another fault.
 EXPLAINED_AS = {"missing-define": "shadowed-header"}
@@ -24,7 +24,7 @@ def test_each_repaired_fault_has_an_example():
 @pytest.mark.parametrize("name", demo.BUILT_HERE)
 def test_example(name):
     if name == "wheel-toolkit":
-        need(toolbox.WHEEL_TOOLKIT / "bin/nvcc", "`python -m tools.test`")
+        wheel_nvcc()
     built, log = demo.build(demo.EXAMPLES / name)
     assert not built
     assert findings(["explain", "--json"], log)[0]["rule"] == EXPLAINED_AS.get(name, name), log

@@ -8,8 +8,7 @@ from click.testing import CliRunner
 from nvccfix._cli.commands import group
 from nvccfix._rules import RULES, load
 from nvccfix._toolchain.toolkit import InstalledToolkit
-from tests.support import CORPUS, NVCCFIX, need
-from tools import toolbox
+from tests.support import CORPUS, NVCCFIX, conda_nvcc
 
 MESSAGES = [line.split("\t") for line in (CORPUS / "messages.tsv").read_text().splitlines()[1:]]
 EXAMPLES = [(name, each.example) for name in RULES for each in load(name).SIGNATURES if not each.needs_command]
@@ -170,7 +169,7 @@ def test_an_nvcc_that_has_gone_since_cmake_was_told_of_it(project, each_cmake):
 
 
 def test_headers_of_another_toolkit(project):
-    other = need(toolbox.CONDA_TOOLKIT / "bin/nvcc", "micromamba, which fetches CUDA 12.9")
+    other = conda_nvcc()
     headers = Path(InstalledToolkit(other).header("cuda_runtime.h")).parent
     (cause,) = explain(project.fails(f"nvcc -I{headers} -c k.cu", "error").stderr)
     assert "two toolkits" in cause["message"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import nvccfix
-from tests.support import MODULE, NVCCFIX
+from tests.support import MODULE, NVCCFIX, need, need_make, patched
 
 ODD = "a b'c$d%e&é中"
 
@@ -30,11 +30,6 @@ def project(project, monkeypatch):
 
 LINE = [NVCCFIX, "fake/nvcc", "-optf", "flags.rsp", "-c", "k.cu"]
 RIGHT = "-Ia/b\n-arch=sm_75\n-c\nk.cu\n"
-
-
-def patched(code, *words):
-    """The launcher, after `code` has arranged a fault."""
-    return [sys.executable, "-c", f"import os, sys\n{code}\nfrom nvccfix.__main__ import main\nmain()", *words]
 
 
 def test_64_parallel_calls_share_a_file_a_log_and_a_cold_cache(project):
@@ -77,11 +72,13 @@ def test_no_usable_cache(project, cache):
 
 def test_a_read_only_cache_and_build_folder(project):
     """Root may write anywhere, so it gives up that power first."""
+    unprivileged = []
+    if os.geteuid() == 0:
+        unprivileged = [need("setpriv", "`apt install util-linux`"), "--bounding-set=-dac_override"]
     (project / "cache/nvccfix").mkdir(parents=True)
     (project / "probes").touch()
     for folder in (project / "cache/nvccfix", project.folder):
         folder.chmod(0o500)
-    unprivileged = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
     done = project.run([*unprivileged, *LINE])
     project.folder.chmod(0o700)
     assert (done.returncode, done.stdout) == (0, RIGHT), done.stderr
@@ -146,6 +143,7 @@ def test_a_rule_that_raises(project):
 
 
 def test_odd_install_data_and_build_paths(project):
+    need_make()
     install = project / f'{ODD}"'
     shutil.copytree(Path(nvccfix.__file__).parent, install / "nvccfix")
     shutil.copy(MODULE, install / "nvccfix/_cmake")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import need
 from tools.toolbox import ROOT
 
 
@@ -25,6 +26,7 @@ def test_installed(project, source):
         )
         requirement = next((project / "dist").iterdir())
     else:
+        need("git", "`apt install git`")
         project.succeeds(
             "sh -c 'cd checkout && git init && git add . && git -c user.name=t -c user.email=t@t commit -m t'"
         )

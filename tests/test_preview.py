@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from nvccfix._rules import RULES
-from tests.support import NVCCFIX
+from tests.support import NVCCFIX, need_make
 
 PREVIEW = f"{NVCCFIX} --dry-run"
 NVCC_EXE = r"C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v12.4\bin\nvcc.exe"
@@ -104,6 +104,7 @@ def test_a_bad_paste_is_refused(project, text, message):
 
 
 def test_compile_commands_from_cmake(project):
+    need_make()
     project.write("host.cpp", "")
     project.write("ok.cu", "")
     body = (

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.support import MAIN, NVCCFIX
+from tests.support import MAIN, NVCCFIX, need_make, patched
 
 RUN = f"{NVCCFIX} run --"
 UNSUPPORTED = "Unsupported gpu architecture"
@@ -18,6 +18,7 @@ UNSUPPORTED = "Unsupported gpu architecture"
     "compiler", ["NVCC = nvcc", "NVCC ?= /usr/local/cuda/bin/nvcc", "NVCC = $(CUDA_PATH)/bin/nvcc"]
 )
 def test_makefile(project, compiler):
+    need_make()
     project.write(
         "Makefile", f"{compiler}\nall:\n\t$(NVCC) -arch=sm_50 -fPIC -E k.cu -o a.ii\n\t$(NVCC) -fPIC -E k.cu -o b.ii\n"
     )
@@ -106,6 +107,7 @@ def test_cuda_home_is_a_whole_toolkit_as_pytorch_needs(project):
 
 
 def test_a_build_that_uses_other_parts_of_cuda_home_keeps_working(project):
+    need_make()
     project.script("cuda/bin/nvcc", f'exec {shutil.which("nvcc")} "$@"')
     project.script("cuda/bin/compute-sanitizer", "true")
     project.script("cuda/bin/g++", "false")  # people put one there for nvcc alone
@@ -163,13 +165,12 @@ def test_a_signal_to_run_reaches_the_build(number):
 
 def test_a_signal_while_the_build_starts_reaches_it(project):
     code = (
-        "import os, subprocess\n"
+        "import subprocess\n"
         "start = subprocess.Popen\n"
-        "subprocess.Popen = lambda *words, **options: (os.kill(os.getpid(), 15), start(*words, **options))[1]\n"
-        "from nvccfix.__main__ import main\nmain()"
+        "subprocess.Popen = lambda *words, **options: (os.kill(os.getpid(), 15), start(*words, **options))[1]"
     )
     project.succeeds(f"{RUN} true")  # a warm cache, so that the build is the only process started
-    done = project.run([sys.executable, "-c", code, "run", "--", "sleep", "60"])
+    done = project.run(patched(code, "run", "--", "sleep", "60"))
     assert done.returncode == -signal.SIGTERM
     assert "the build failed" in done.stderr
 

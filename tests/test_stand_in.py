@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from nvccfix._toolchain.toolkit import InstalledToolkit
-from tests.support import NVCCFIX, need
+from tests.support import NVCCFIX, wheel_nvcc
 from tools import toolbox
 
 STAND_IN = f"{NVCCFIX}-nvcc"
@@ -32,7 +32,7 @@ def test_the_order_in_which_nvcc_is_found(project):
 def test_the_wheel_is_found(project, monkeypatch):
     from nvccfix._toolchain.nvcc_search import installed_nvccs
 
-    nvcc = need(toolbox.WHEEL_TOOLKIT / "bin/nvcc", "`python -m tools.test`")
+    nvcc = wheel_nvcc()
     monkeypatch.setattr(sys, "path", [str(toolbox.WHEEL_TOOLKIT.parent.parent)])
     assert list(installed_nvccs())[-1] == (str(nvcc), "NVIDIA's wheel")
 

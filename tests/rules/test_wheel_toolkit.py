@@ -1,13 +1,13 @@
 import pytest
 
-from tests.support import MAIN, assert_untouched, need
+from tests.support import MAIN, assert_untouched, wheel_nvcc
 from tools import toolbox
 
 
 @pytest.fixture
 def nvcc(project):
     project.write("k.cu", MAIN)
-    return need(toolbox.WHEEL_TOOLKIT / "bin/nvcc", "`python -m tools.test`, which fetches NVIDIA's wheel")
+    return wheel_nvcc()
 
 
 def test_it_links(project, nvcc):
