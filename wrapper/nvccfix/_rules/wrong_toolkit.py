@@ -58,7 +58,8 @@ SIGNATURES = (
         "cicc: |cuda_runtime.h: no such file|find cuda library root",
         r"cicc: (command )?not found|(cc1plus|<command.line>)[:\d]* fatal error: cuda_runtime\.h|cuda library root",
         meaning="nvcc cannot find the rest of its toolkit: it was started through a link, or the install is partial.",
-        advice="Start nvcc by its real path, as `nvccfix run -- BUILD COMMAND` does, in a fresh build folder.",
+        advice="If nvcc is a link, avoid it: `nvccfix run -- BUILD COMMAND`, in a fresh build folder, uses the real "
+        "path. Otherwise install the whole toolkit again.",
     ),
     Signature(
         "OSError: CUDA_HOME environment variable is not set.",
