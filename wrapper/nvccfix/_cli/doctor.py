@@ -121,7 +121,7 @@ def _default_gnu_compiler(toolkit: InstalledToolkit, context: Context) -> str | 
         named = parse_command(toolkit.nvcc, [], WINDOWS, os.environ, context.toolchain).host_compiler
     except ParseError:
         named = None  # the test compile shows what nvcc makes of the variable
-    return named or which(os.path.join(os.path.dirname(toolkit.binary), "gcc")) or which("gcc")
+    return named or gnu.locate(os.path.dirname(toolkit.binary)) or gnu.locate(None)
 
 
 def _msvc_compilers(report: Report, toolkit: InstalledToolkit, context: Context) -> None:
