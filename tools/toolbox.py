@@ -114,3 +114,13 @@ def torch_python() -> Path:
 
     once(folder, " ".join(requirements), make)
     return folder / "bin/python"
+
+
+def cuda_11() -> Path:
+    """Makes a real CUDA 11.8, and returns the folder with its `toolkit/` and its mirror `redist/`.
+
+    It takes Debian 12 on x86-64. Its nvcc needs `-ccbin g++-11`, and its programs need `toolkit/lib` when they start.
+    """
+    folder, script = CACHE / "cuda-11.8", ROOT / "tools/cuda-11.sh"
+    once(folder, script.read_text(), lambda: run("bash", script, folder, SCRIPTS / "python"))
+    return folder
