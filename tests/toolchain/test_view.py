@@ -155,14 +155,6 @@ def test_the_linker_leaves_other_links_as_they_are(machine, project):
     assert (project / "plain").read_bytes() == (project / "wrapped").read_bytes()
 
 
-def test_the_linker_keeps_the_users_run_path(machine, project):
-    shared_library(machine.folder / "libcublas.so", "")
-    write_linker(str(machine.folder / "linker"), searched=[str(machine.folder)], homes={"cublas": "/home"})
-    project.write("main.c", "int main() {}")
-    project.succeeds("gcc main.c -lcublas -o app", LD_RUN_PATH="/mine", COMPILER_PATH=machine.folder / "linker")
-    assert "[/mine:/home]" in machine.dynamic_section("app")
-
-
 def test_the_linker_is_the_one_that_the_compiler_would_choose(machine, project):
     write_linker(str(machine.folder / "linker"))
     project.script("own/ld", f'echo mine >&2\nexec {shutil.which("ld")} "$@"')

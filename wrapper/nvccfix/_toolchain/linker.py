@@ -53,15 +53,62 @@ for library in ${{is_dynamic:+${FORGOTTEN_VARIABLE}}}; do
   set -- "$@" --push-state --as-needed "-l$library" --pop-state
   text="$text-l$library "
 done
-case $text in *" -rpath "*|*" -rpath="*) inherited= ;; *) inherited=$LD_RUN_PATH ;; esac
+homes=
 """
 
-_RUN_PATH = """\
-case $text in {patterns})
-  [ -z "$inherited" ] || set -- "$@" -rpath "$inherited"
-  inherited=
-  [ -z "$is_dynamic" ] || set -- "$@" -rpath {folder}
-esac
+_HOME = "case $text in {patterns}) homes=$homes{folder}: ;; esac\n"
+
+# The loader takes an empty entry for the working folder. CMake ends a run path with a colon if it will replace it on
+# installing, and leaves an empty entry behind unless its part is the last. So there ours go first, behind only those
+# of the link's own folders that hold another copy of one of our libraries.
+_RUN_PATH = r"""
+own= previous= is_replaced= has_empty=
+note() {
+  case $previous in -rpath|--rpath|-R) set -- "-rpath=$1" ;; esac
+  case $1 in -rpath=|--rpath=) has_empty=1 ;; -rpath=*:|--rpath=*:) is_replaced=1 ;; esac
+  case $1 in -rpath=?*|--rpath=?*) own=$own${1#*=}: ;; -R/*) own=$own${1#-R}: ;; esac
+  previous=$1
+}
+has_a_copy() {
+  for home in $homes; do
+    set +f
+    for file in "$home"/lib*.so.*; do
+      if [ -e "$1/${file##*/}" ] && ! [ "$1/${file##*/}" -ef "$file" ]; then set -f; return; fi
+    done
+    set -f
+  done
+  false
+}
+if [ -n "$is_dynamic" ] && [ -n "$homes" ]; then
+  IFS='
+'
+  for word do
+    case $word in
+      @*) [ -f "${word#@}" ] && for each in $(xargs printf '%s\n' < "${word#@}" 2>/dev/null); do note "$each"; done ;;
+      *) note "$word"
+    esac
+  done
+  if [ -n "$has_empty" ]; then
+    held=
+    for word do
+      shift
+      case $held$word in
+        -rpath=|--rpath=) ;;
+        -rpath|--rpath) [ -n "$held" ] || { held=$word; continue; } ;;
+        *) set -- "$@" ${held:+"$held"} "$word"
+      esac
+      held=
+    done
+  fi
+  IFS=:
+  ahead=
+  for folder in ${own:-$LD_RUN_PATH}; do
+    [ -n "$folder" ] || continue
+    if [ -z "$own" ] || { [ -n "$is_replaced" ] && has_a_copy "$folder"; }; then ahead=$ahead$folder:; fi
+  done
+  unset IFS
+  if [ -n "$is_replaced" ]; then set -- -rpath "$ahead${homes%:}" "$@"; else set -- "$@" -rpath "$ahead${homes%:}"; fi
+fi
 """
 
 _ALIAS = """\
@@ -96,7 +143,8 @@ def write_linker(
     for alias, target in (aliases or {}).items():
         script += _ALIAS.format(alias=quote_shell(alias), folder=quote_shell(target))
     for home, patterns in by_folder.items():
-        script += _RUN_PATH.format(patterns="|".join(patterns), folder=quote_shell(home))
+        script += _HOME.format(patterns="|".join(patterns), folder=quote_shell(home))
+    script += _RUN_PATH
     added = [*(f"-L{each}" for each in searched), *(f"-rpath-link={each}" for each in link_only)]
     script += " ".join(['exec "$linker" "$@"', *map(quote_shell, added)]) + "\n"
     os.makedirs(folder, exist_ok=True)
