@@ -1,7 +1,6 @@
 """Turns a toolkit, and the parts on this machine that fill its gaps, into one change to a build."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ from nvccfix._base.components import COMPONENTS
 from nvccfix._base.messages import BUILD_COMMAND
 from nvccfix._base.programs import WINDOWS
 from nvccfix._command.quoting import quote_shell
+from nvccfix._cures._makefile import Makefile
 from nvccfix._cures.cure import Build, Change, Declined
 from nvccfix._faults.facts import PYTHON_TOOLS
 from nvccfix._toolchain.fetch.errors import FetchError
@@ -23,9 +23,6 @@ TOPIC = "toolkit"
 _CONFIGURING_TOOLS = (*PYTHON_TOOLS, "cmake", "meson")
 # Makefiles have many names for CUDA_HOME.
 _ROOT_VARIABLES = ("CUDAPATH", "CUDADIR", "CUDA_DIR", "CUDA_ROOT", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_PATH")
-_MAKEFILE_PATH = re.compile(
-    r"(?m)^(?:export +)?(\w+)[ \t]*[:?]?=[ \t]*(/[\w./-]*cuda[\d.-]*)(/[\w./-]*)?[ \t\r]*(?:#.*)?$"
-)
 _MOST_TITLES = 5
 
 
@@ -140,14 +137,13 @@ def _switch(change: Change, build: Build, nvcc: str) -> None:
     change.variables |= dict.fromkeys(_ROOT_VARIABLES, root)
     if build.tool == "make" and (assignments := _overrides(build, root)):
         change.arguments = {"make": assignments}
+        change.summary += f"; giving make {' '.join(assignments)}"
 
 
 def _overrides(build: Build, root: str) -> list[str]:
     """For `CUDA_HOME = /usr/local/cuda-10.1` and the like, which no variable beats."""
-    makefiles = [path for path in Path(build.folder).glob("[GMm]*akefile*") if path.is_file()]
-    matches = (match for path in sorted(makefiles) for match in _MAKEFILE_PATH.findall(path.read_text("latin-1")))
-    assignments = {name: root + rest for name, old, rest in matches if os.path.realpath(old) != os.path.realpath(root)}
-    return [f"{name}={path}" for name, path in assignments.items()]
+    paths = Makefile(build.folder).toolkit_paths()
+    return [f"{name}={root}{rest}" for name, (old, rest) in paths.items() if old != root]
 
 
 def _dependencies(found: Survey, view: View, change: Change, build: Build) -> list[str]:
