@@ -17,10 +17,11 @@ from nvccfix._toolchain.fetch.sizes import in_words, size_of
 from nvccfix._toolchain.fetch.store import locked, remove
 from nvccfix._toolchain.layout import is_shared_root
 
+_LARGE = ("fetched", "view")
 _CONSEQUENCES = {
     "fetched": "Programs and extensions that load a fetched library stop starting, until it is fetched again.",
     "view": "Programs and build folders that point at a view break, until `nvccfix run` has assembled it again.",
-    "stand-in": "A build folder that was configured with a stand-in must be configured again.",
+    "stand-in": "A build folder that was configured with a stand-in must be deleted and configured anew.",
     "cures": "A project whose cures are forgotten must fail once more to get them back.",
 }
 
@@ -48,7 +49,7 @@ def list_toolchains(as_json: bool) -> int:
     for toolkit in toolkits:
         size = in_words(toolkit["bytes"]) if isinstance(toolkit["bytes"], int) else ""
         click.echo(f"  CUDA {toolkit['version'] or '?':5} {size:>8}  {toolkit['nvcc']} ({toolkit['source']})")
-    large = [thing for thing in things if thing.kind in ("fetched", "view")]
+    large = [thing for thing in things if thing.kind in _LARGE]
     click.echo("\nFetched and assembled:" if large else "\nNothing was fetched.")
     _show(large)
     if things:
@@ -76,6 +77,9 @@ def prune_toolchains(yes: bool, names: Sequence[str] = ()) -> int:
             doomed += doubtful
         else:
             click.echo("They stay. `nvccfix toolchains prune --yes` removes them without asking.")
+    if held := [thing for thing in things if not names and thing.need == NEEDED and thing.kind in _LARGE]:
+        click.echo("CMake or Meson folders point at these, so they stay. To free one, delete its folders or name it:")
+        _show(held)
     removed = _remove(doomed)
     click.echo(f"Removed {len(removed)} item(s) and freed {_total(removed)}." if removed else "Nothing was removed.")
     return 0 if len(removed) == len(doomed) else 1

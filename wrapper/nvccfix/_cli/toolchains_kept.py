@@ -1,9 +1,9 @@
-"""What nvccfix keeps in its data folder, and whether a build may still need each thing."""
+"""What nvccfix keeps, and whether a build may still need each thing."""
 
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from nvccfix._base.files import data_folder
 from nvccfix._base.programs import list_folder
 from nvccfix._base.releases import dotted
 from nvccfix._base.settings import BUILD_VARIABLE, VARIABLES, read_stored
+from nvccfix._cli.toolchains_folders import build_folders, may_have_unknown_folder, settings_text
 from nvccfix._toolchain.fetch.host_compiler import major_of
 from nvccfix._toolchain.fetch.sizes import size_of
 from nvccfix._toolchain.fetch.store import HOST_COMPILER, STATIC, TOOLKIT, Fetched, fetched, index_folder
@@ -20,6 +21,7 @@ from nvccfix._toolchain.fetch.store import HOST_COMPILER, STATIC, TOOLKIT, Fetch
 UNUSED, PERHAPS, NEEDED = "unused", "perhaps needed", "needed"
 
 _DIGEST = re.compile(r"[0-9a-f]{20}")
+_PROJECT_FORMATS, _VIEW_FORMATS = (1, 2), (1,)
 
 
 @dataclass
@@ -39,51 +41,86 @@ class Kept:
 
 
 def kept_things() -> list[Kept]:
+    """Lists it all. What a CMake or Meson folder points at is NEEDED, since the folder would break without it."""
     try:
         data = Path(data_folder())
     except OSError:
         return []
-    projects = {path: _record(path) for path in sorted((data / "projects").glob("*.json"))}
-    views = {path.parent: _record(path) for path in sorted((data / "views").glob("*/view.json"))}
-
-    def users(folder: str) -> list[str]:
-        """The projects whose remembered cures name the folder, or a view that rests on it."""
-        names = [folder, *(str(view) for view, record in views.items() if _mentions(record, folder))]
-        return sorted(
-            str(record.get("project"))
-            for record in projects.values()
-            if not _is_gone(record.get("project")) and any(_mentions(record, name) for name in names)
-        )
-
-    def thing(kind: str, path: str | Path, title: str, need: str) -> Kept:
-        return Kept(kind, str(path), title, need, users(str(path)), size_of(str(path)))
-
-    things = [thing("fetched", entry.folder, _title(entry), PERHAPS) for entry in fetched()]
-    for view, record in views.items():
-        is_dead = isinstance(record.get("rests_on"), list) and all(map(_is_gone, record["rests_on"]))
-        things.append(
-            thing("view", view, f"assembled around {record.get('nvcc', 'a toolkit')}", UNUSED if is_dead else PERHAPS)
-        )
-    for path, record in projects.items():
-        need = UNUSED if _is_gone(record.get("project")) else NEEDED
-        things.append(
-            Kept("cures", str(path), f"of {record.get('project', 'a project')}", need, [], path.stat().st_size)
-        )
-    if os.path.isdir(index_folder()):
-        things.append(thing("index", index_folder(), "conda-forge's list of packages", UNUSED))
-    return [*things, *_stand_ins(str(data))]
+    projects = {path: _record(path, _PROJECT_FORMATS) for path in sorted((data / "projects").glob("*.json"))}
+    views = {str(path.parent): _record(path, _VIEW_FORMATS) for path in sorted((data / "views").glob("*/view.json"))}
+    stand_ins = dict(_stand_ins(str(data)))
+    things = [
+        *(_thing("fetched", entry.folder, _title(entry), PERHAPS) for entry in fetched()),
+        *(_view(path, record) for path, record in views.items()),
+        *(_cures(path, record) for path, record in projects.items()),
+        *([_thing("index", index_folder(), "conda-forge's list of packages", UNUSED)] * os.path.isdir(index_folder())),
+        *(_stand_in(path, stored) for path, stored in stand_ins.items()),
+    ]
+    contents = {path: _as_text(content) for path, content in (views | stand_ins).items()}
+    for user, text, is_configured in _users(list(projects.values()), stand_ins):
+        for thing in _reached(text, things, contents):
+            thing.used_by = sorted({*thing.used_by, user})
+            thing.need = NEEDED if is_configured else thing.need
+    return things
 
 
-def _stand_ins(data: str) -> Iterator[Kept]:
-    """One that names no build folder may serve many: it is `run`'s, or from an earlier nvccfix."""
+def _users(
+    projects: list[dict[str, Any]], stand_ins: Mapping[str, Mapping[str, str]]
+) -> Iterator[tuple[str, str, bool]]:
+    """Yields each project and known build folder, a text with the paths that it holds, and whether it is configured."""
+    for record in projects:
+        if record and not _is_gone(record.get("project")):
+            folders = build_folders(record)
+            text = "\n".join([_as_text(record), *map(settings_text, folders)])
+            yield str(record.get("project")), text, bool(folders) or may_have_unknown_folder(record)
+    for path, stored in stand_ins.items():
+        if (build := stored.get(BUILD_VARIABLE)) and not _is_gone(build):
+            yield build, f"{path}\n{settings_text(build)}", True
+
+
+def _reached(text: str, things: list[Kept], contents: Mapping[str, str]) -> list[Kept]:
+    """Finds the things that the text names, and those that they name in turn."""
+    reached: list[Kept] = []
+    texts = [text]
+    for each in texts:  # it grows on the way
+        for thing in things:
+            if thing not in reached and _mentions(each, thing.path):
+                reached.append(thing)
+                texts.append(contents.get(thing.path, ""))
+    return reached
+
+
+def _mentions(text: str, path: str) -> bool:
+    """Goes by the last two names of the path, which every tool spells alike."""
+    parent, name = os.path.basename(os.path.dirname(path)), os.path.basename(path)
+    return re.search(rf"{re.escape(parent)}[/\\]+{re.escape(name)}(?![\w.-])", text) is not None
+
+
+def _thing(kind: str, path: str, title: str, need: str) -> Kept:
+    return Kept(kind, path, title, need, [], size_of(path))
+
+
+def _view(path: str, record: Mapping[str, Any]) -> Kept:
+    is_dead = isinstance(record.get("rests_on"), list) and all(map(_is_gone, record["rests_on"]))
+    return _thing("view", path, f"assembled around {record.get('nvcc', 'a toolkit')}", UNUSED if is_dead else PERHAPS)
+
+
+def _cures(path: Path, record: Mapping[str, Any]) -> Kept:
+    need = UNUSED if _is_gone(record.get("project")) else NEEDED
+    return Kept("cures", str(path), f"of {record.get('project', 'a project')}", need, [], path.stat().st_size)
+
+
+def _stand_ins(data: str) -> Iterator[tuple[str, dict[str, str]]]:
     for name in filter(_DIGEST.fullmatch, list_folder(data)):
-        folder = os.path.join(data, name)
-        if os.path.isfile(os.path.join(folder, "nvccfix.settings")):
-            stored = read_stored(folder)
-            build, nvcc = stored.get(BUILD_VARIABLE), stored.get(VARIABLES["--nvcc"])
-            need = UNUSED if _is_gone(build or nvcc) else NEEDED if build else PERHAPS
-            title = f"for {nvcc}" if nvcc else "with no toolkit of its own"
-            yield Kept("stand-in", folder, title, need, [build] if build and need == NEEDED else [], size_of(folder))
+        if os.path.isfile(os.path.join(data, name, "nvccfix.settings")):
+            yield os.path.join(data, name), read_stored(os.path.join(data, name))
+
+
+def _stand_in(path: str, stored: Mapping[str, str]) -> Kept:
+    """One that names no build folder is `run`'s, and any number of folders may point at its hook and programs."""
+    nvcc = stored.get(VARIABLES["--nvcc"])
+    need = UNUSED if _is_gone(stored.get(BUILD_VARIABLE)) else NEEDED
+    return _thing("stand-in", path, f"for {nvcc}" if nvcc else "with no toolkit of its own", need)
 
 
 def _title(entry: Fetched) -> str:
@@ -95,18 +132,18 @@ def _title(entry: Fetched) -> str:
     return f"{'static ' if entry.name.endswith(STATIC) else ''}{what} for CUDA {dotted(entry.cuda)}, from {origin}"
 
 
-def _record(path: Path) -> dict[str, Any]:
+def _record(path: Path, formats: tuple[int, ...]) -> dict[str, Any]:
     """Empty for one that is damaged or of a later format, which is then never taken for unused."""
     try:
         record = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
-    return record if record.get("format") == 1 else {}
+    return record if record.get("format") in formats else {}
+
+
+def _as_text(record: object) -> str:
+    return json.dumps(record, ensure_ascii=False)
 
 
 def _is_gone(path: object) -> bool:
     return isinstance(path, str) and os.path.isabs(path) and not os.path.exists(path)
-
-
-def _mentions(record: dict[str, Any], folder: str) -> bool:
-    return re.search(re.escape(json.dumps(folder)[1:-1]) + r'["/\\]', json.dumps(record)) is not None
