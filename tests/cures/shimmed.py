@@ -1,11 +1,9 @@
 """Compiles old code with a cure's headers, by the real tools."""
 
-import os
 import shutil
 from pathlib import Path
 
 from nvccfix._base.settings import Settings
-from nvccfix._cures.cure import Build
 from nvccfix._faults.diagnosis import Situation, diagnose
 from nvccfix._launch.host import plan_host
 from nvccfix._toolchain.toolkit import InstalledToolkit
@@ -26,13 +24,6 @@ def cured(cure, line, **environment):
     if words[0].endswith("nvcc"):
         return [NVCCFIX, "--enable", cure, *words]
     return plan_host(words, Settings({"NVCCFIX_ENABLE": cure}), environment).argv
-
-
-def build_in(project, changes=(), output="", **environment):
-    for change in changes:
-        environment.update(change.variables)
-    folder, nvcc = str(project.folder), shutil.which("nvcc")
-    return Build(["make"], "make", folder, {**os.environ, **environment}, Settings({}), "", nvcc, changes, output)
 
 
 def causes_of(failed):

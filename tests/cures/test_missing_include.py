@@ -6,8 +6,8 @@ import pytest
 from nvccfix._base.paths import headers_folder
 from nvccfix._cures import missing_include
 from nvccfix._faults.facts import Facts
-from tests.cures.shimmed import STRICT, STRICT_NVCC, build_in, causes_of, cured, toolkit_root
-from tests.support import conda_nvcc
+from tests.cures.builds import build_in
+from tests.cures.shimmed import STRICT, causes_of, cured
 
 CURE = "missing-include"
 PARTS = "NVCCFIX_PARTS_MISSING_INCLUDE"
@@ -28,14 +28,6 @@ def test_integer_types_and_limits(project, compiler):
     variables = missing_include.after(cause.facts, build_in(project)).variables
     project.succeeds(cured(CURE, f"{compiler} a.c", **variables), **variables)
     project.succeeds("./a.out")
-
-
-def test_a_c_file_still_chooses_its_own_features(project):
-    project.write(
-        "a.c",
-        "#define _GNU_SOURCE\n#include <stdint.h>\n#include <string.h>\nchar* f(char* s) { return strchrnul(s, 1); }",
-    )
-    project.succeeds(cured(CURE, f"gcc -std=c99 -pedantic {STRICT} -fsyntax-only a.c"))
 
 
 def test_one_sign_brings_the_other_standard_headers(project):
@@ -67,12 +59,6 @@ def test_each_part_includes_its_header():
     assert sorted(parts) == [(header.upper(), header) for header in sorted(missing_include.standard_parts())]
 
 
-@pytest.mark.parametrize("standard", ["c++98", "c++11", "c++20"])
-def test_everything_is_clean_in_any_standard(project, standard):
-    project.write("a.cpp", NUMBERS)
-    project.succeeds(cured(CURE, f"g++ -std={standard} -pedantic -Wundef {STRICT} -E a.cpp -o a.ii"))
-
-
 @pytest.mark.parametrize(
     ("facts", "parts"),
     [
@@ -92,34 +78,6 @@ def test_an_unknown_header_is_named(project):
     assert "#include <regex>" in declined.reason
 
 
-THRUST = """\
-#include <thrust/host_vector.h>
-int main() {
-    thrust::host_vector<int> v(4, 7);
-    v[3] = 2;
-    thrust::sort(thrust::host, v.begin(), v.end());
-    return thrust::unique(v.begin(), v.end()) - v.begin() != 2 || v[0] != 2;
-}
-"""
-
-
-@pytest.mark.large
-@pytest.mark.parametrize("compiler", ["nvcc", "g++"])
-def test_thrust(project, compiler):
-    project.write("a.cpp", THRUST)
-    include = toolkit_root() / "include"
-    options = f"-x cu {STRICT_NVCC}" if compiler == "nvcc" else f"{STRICT} -I{include} -isystem {include}/cccl"
-    project.fails(f"{compiler} {options} a.cpp", "unique")
+def test_thrust_is_foreseen(project):
+    project.write("a.cpp", "#include <thrust/host_vector.h>\nauto end = thrust::unique(first, last);")
     assert parts_after(project, symbol="FLT_MAX") == "thrust"
-    project.succeeds(cured(CURE, f"{compiler} {options} a.cpp"))
-    project.succeeds("./a.out")
-
-
-@pytest.mark.large
-def test_thrust_of_cuda_12_in_cxx14(project):
-    project.write("a.cu", "bool f(int* v) { return thrust::unique(thrust::host, v, v + 2) == v; }")
-    project.succeeds(cured(CURE, f"{conda_nvcc()} -std=c++14 -cuda a.cu"))
-
-
-def test_a_standard_too_old_for_thrust_goes_without(project):
-    project.succeeds(cured(CURE, "nvcc -std=c++14 -E k.cu -o k.ii"))

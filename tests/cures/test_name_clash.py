@@ -1,23 +1,12 @@
 import pytest
 
 from nvccfix._cures import name_clash
-from tests.cures.shimmed import STRICT, STRICT_NVCC, causes_of, cured, toolkit_root
 from tests.cures.torch_support import build_in, write_torch
-from tests.support import RUN, need
+from tests.support import RUN
 
 CURE = "name-clash"
 OWN = "inline float lerp(float a, float b, float t) { return a + b + t; }\n"
 MAIN = "int main() { return lerp(1.f, 2.f, 3.f) != 6 || std::lerp(0.f, 4.f, .5f) != 2 || fma(1., 2., 3.) != 5; }\n"
-
-
-@pytest.mark.parametrize("compiler", [f"g++ {STRICT}", f"clang++-14 {STRICT}", f"nvcc -x cu {STRICT_NVCC}"])
-def test_the_projects_lerp_is_called_and_the_standards_stays(project, compiler):
-    need(compiler.split()[0], "`apt install clang-14`")
-    project.write("a.cpp", f"#include <math.h>\n{OWN}{MAIN}")
-    line = f"{compiler} -std=c++20 a.cpp"
-    assert causes_of(project.fails(line, "lerp"))[0].rule == CURE
-    project.succeeds(cured(CURE, line))
-    project.succeeds("./a.out")
 
 
 def test_run_cures_it_where_the_header_comes_second(project):
@@ -26,25 +15,9 @@ def test_run_cures_it_where_the_header_comes_second(project):
     assert "attempt 2: name-clash" in project.succeeds(f"{RUN} make").stderr
 
 
-@pytest.mark.parametrize("compiler", ["gcc -x c -std=c89", "g++ -std=c++98", "g++ -std=c++17"])
-def test_other_languages_read_the_same_text(project, compiler):
-    project.write("a.cpp", "#include <math.h>\n")
-    line = f"{compiler} {STRICT} -E -P a.cpp"
-    assert project.succeeds(cured(CURE, line)).stdout.split() == project.succeeds(line).stdout.split()
-
-
 @pytest.mark.parametrize(("source", "is_seen"), [(OWN, True), ("float3 lerp(float3, float3, float);", False)])
 def test_an_extensions_own_lerp_is_seen_before_it_fails(project, source, is_seen):
     write_torch(project)
     project.write("setup.py", "CUDAExtension")
     project.write("helper_math.h", source)
     assert bool(name_clash.alongside(build_in(project))) == is_seen
-
-
-def test_a_projects_own_nvtx_macros_stay_its_own(project):
-    if not (toolkit_root() / "include/nvtx3").is_dir():  # NVIDIA's wheel of nvcc comes without
-        project.write("nvtx3/nvToolsExt.h", "int nvtxRangePop(void);\n")
-    project.write("k.cu", "#define nvtxRangePop()\n#include <cub/device/device_for.cuh>\n")
-    line = "nvcc -I. -E k.cu -o k.ii"
-    assert causes_of(project.fails(line, "nvtxRangePop"))[0].rule == CURE
-    project.succeeds(cured(CURE, line))

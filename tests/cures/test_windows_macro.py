@@ -7,7 +7,8 @@ import pytest
 
 from nvccfix._cures import windows_macro
 from nvccfix._faults.facts import Facts
-from tests.cures.shimmed import STRICT, build_in, cured
+from tests.cures.builds import build_in
+from tests.cures.shimmed import STRICT, cured
 from tests.support import need
 
 CURE = "windows-macro"

@@ -39,6 +39,10 @@ class Shim:
         finding.rule = self.cure
         return finding
 
+    def before_cl(self) -> list[str]:
+        """The flags that go before cl.exe's own, as text for `CL`."""
+        return [f'/I"{self.first}"'] if self.first else []
+
     def for_cl(self) -> list[str]:
         """The flags that follow cl.exe's own, as text for `_CL_`."""
         paths = [f'{option}"{path}"' for option, path in (("/FI", self.forced), ("/I", self.last)) if path]

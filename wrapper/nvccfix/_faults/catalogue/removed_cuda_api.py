@@ -6,6 +6,8 @@ parts of CUB and Thrust, and changed a few signatures. cuDNN 8 and TensorRT 8 an
 **What to do.** Build with the last release that had it, or update the project.
 """
 
+import re
+
 from nvccfix._base.messages import FETCH, RUN
 from nvccfix._base.releases import dotted
 from nvccfix._faults.advice import install_toolkit
@@ -89,6 +91,17 @@ def _repair(evidence: Evidence) -> str:
     return RUN if has_shim else FETCH if facts.needed_cuda and facts.needed_cuda >= (12, 0) else ""
 
 
+def _is_refused(evidence: Evidence) -> Facts:
+    """Reads the one wording of the errors that nvccfix's own headers raise."""
+    major, minor = re.findall(r"builds it is (\d+)\.(\d+)", evidence.line)[0]
+    return evidence.given(needed_cuda=(int(major), int(minor)))
+
+
+def _refusal(evidence: Evidence) -> str:
+    construct = re.findall(r"imitated here \(([^()]*)", evidence.line)[0]
+    return f"nvccfix's headers cannot imitate this use of {evidence.facts.symbol}: {construct}."
+
+
 # nvcc does not name a missing template, but shows the line that uses it.
 _IN_THE_ECHO = (
     r"error: (?:(?:qualified|type) name is not allowed|expected an expression)\n.*?"
@@ -96,6 +109,15 @@ _IN_THE_ECHO = (
 )
 
 SIGNATURES = (
+    Signature(
+        'k.cu(4): error: static assertion failed with "nvccfix: surface cannot be imitated here (a surface reference); '
+        'the last CUDA that builds it is 11.8"',
+        r"nvccfix: (?P<symbol>\w+) cannot be imitated here \([^()\n]*\); the last cuda that builds it is \d+\.\d+",
+        meaning=_refusal,
+        advice=_advice,
+        repair=FETCH,
+        when=_is_refused,
+    ),
     Signature(
         'k.cu(4): error: class "cudaDeviceProp" has no member "clockRate"',
         (_IN_THE_ECHO, *UNKNOWN_NAME, *MISSING_HEADER, *UNRESOLVED_SYMBOL, *MISSING_LIBRARY, *MISSING_PACKAGE),
