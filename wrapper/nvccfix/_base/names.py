@@ -45,6 +45,7 @@ FAULTS = (
     "libstdcxx-mismatch",
     "torch-abi",
     "runtime-library",
+    "undefined-symbol",
     "no-kernel-image",
     "driver",
     "built-without-cuda",

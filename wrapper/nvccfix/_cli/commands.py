@@ -106,6 +106,21 @@ def doctor(as_json: bool, settings: Settings) -> int:
 
 
 @group.command()
+@_json_option
+@click.option("--arch", metavar="LIST", multiple=True, help="GPUs that it must run on, in place of this machine's.")
+@click.option("--python", metavar="PATH", help="The Python that has the package, or will import the extension.")
+@click.argument("things", nargs=-1, required=True, metavar="THING...")
+def inspect(as_json: bool, arch: tuple[str, ...], python: str | None, things: tuple[str, ...]) -> int:
+    """Say whether a built file would load and run. Exits 1 with a finding, and 2 if it cannot be read.
+
+    A THING is a program, library, object, wheel, folder or installed package. None of them is run.
+    """
+    from nvccfix._cli.inspect import inspect_things
+
+    return inspect_things(things, Options({"--arch": list(arch)} if arch else {}).settings().arch, python, as_json)
+
+
+@group.command()
 @click.option("--fix", is_flag=True, help="Rewrite the faulty paths in place.")
 @_json_option
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")

@@ -61,3 +61,15 @@ def local_driver() -> Driver | None:
     version = re.search(r"(?:Driver|KMD) Version *: *([\d.]+)", reply.output)
     cuda = re.search(r"CUDA (?:UMD )?Version *: *(\d+)\.(\d+)", reply.output)
     return Driver(version[1] if version else "", (int(cuda[1]), int(cuda[2])) if cuda else None)
+
+
+def remembered_driver() -> Driver | None:
+    """The driver as last seen working, since nvidia-smi can take a second. A new driver replaces that program."""
+    if not (nvidia_smi := which("nvidia-smi")):
+        return None
+
+    def ask() -> tuple[str, tuple[int, int] | None, str]:
+        driver = local_driver() or Driver()
+        return driver.version, driver.cuda, driver.fault
+
+    return Driver(*remember(("driver", nvidia_smi), (nvidia_smi,), ask, lambda known: 0 if known[2] else 8 * HOUR))

@@ -1,0 +1,1 @@
+"""Finds problems in what a build did and in what it made."""

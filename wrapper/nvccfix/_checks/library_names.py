@@ -1,0 +1,81 @@
+"""Whose a library or a symbol is, by its name."""
+
+import os
+import re
+from functools import cache
+
+from nvccfix._base.components import COMPONENTS, Component, by_library, by_symbol
+
+_HASH = re.compile(r"[-.][0-9a-f]{8,}(?=\.(so|dll))")  # what auditwheel and delvewheel add to a bundled copy
+_TORCH_LIBRARY = re.compile(r"(lib)?(c10(_\w+)?|torch(_(cpu|cuda|python|hip|xpu|global_deps)\w*)?)\.(so|dll)", re.I)
+_DRIVER_LIBRARY = re.compile(
+    r"lib(cuda|nvcuvid|nvoptix|nvidia-[\w-]+)\.so[.\d]*|(nvcuda|nvml|nvcuvid|nvEncodeAPI64|nvapi64|nvofapi64)\.dll",
+    re.I,
+)
+_RUNTIME_LIBRARY = re.compile(r"lib(stdc\+\+|gcc_s|gomp|c|m)\.so|(msvcp|vcruntime|vcomp|concrt)140", re.I)
+_TORCH_SYMBOL = re.compile(
+    r"_Z(T[VISHW]|GV|Z)?N[KRO]*(2at|3c10|4c10d|5torch|6caffe2|8pybind116detail11type_casterIN(2at|3c10))"
+    r"|(_Z\d+)?_?(THP|THC)|aoti_torch_|torch_"
+)
+# The libraries whose names do not follow CUDA's major release, each number with the releases that have it.
+_OWN_NUMBERS: dict[str, dict[int, tuple[int, ...]]] = {
+    "cufft": {10: (11,), 11: (12,), 12: (13,)},
+    "cusolver": {11: (11, 12), 12: (13,)},
+    "cusparse": {12: (12, 13)},
+}
+_STANDARD_SYMBOL = re.compile(r"_Z(T[VIST])?N?K?S[tsiod]|__cxa_")
+
+
+def is_torch_library(name: str) -> bool:
+    return bool(_TORCH_LIBRARY.fullmatch(name))
+
+
+def is_driver_library(name: str) -> bool:
+    return bool(_DRIVER_LIBRARY.fullmatch(name))
+
+
+def is_compilers_library(name: str) -> bool:
+    """One of the C and C++ runtimes."""
+    return bool(_RUNTIME_LIBRARY.match(name))
+
+
+@cache
+def cuda_component(name: str) -> Component | None:
+    """Also for a path, and for a copy that a wheel bundles under another name."""
+    name = os.path.basename(name)
+    return COMPONENTS["driver"] if is_driver_library(name) else by_library(_HASH.sub("", name))
+
+
+def cuda_major(names: tuple[str, ...]) -> int | None:
+    """The release of the runtime or cuBLAS among these. Other libraries are numbered in ways of their own."""
+    numbers = (re.match(r"(?:lib)?(?:cudart|cublas)(?:\.so\.|64_)(1\d|[89])", _HASH.sub("", name)) for name in names)
+    return next((int(number[1]) for number in numbers if number), None)
+
+
+def majors_with(library: str) -> tuple[int, ...]:
+    """The major releases of CUDA that have a library of this very name. Empty if all do, or it is not known."""
+    component, number = cuda_component(library), re.search(r"(?:\.so\.|64_|_)(1\d)", _HASH.sub("", library))
+    if not component or not number or not component.in_toolkit or component.name in ("curand", "cufile"):
+        return ()
+    return _OWN_NUMBERS.get(component.name, {}).get(int(number[1]), (int(number[1]),))
+
+
+def is_torch_symbol(symbol: str) -> bool:
+    return bool(_TORCH_SYMBOL.match(symbol))
+
+
+def is_standard_symbol(symbol: str) -> bool:
+    """One of libstdc++'s."""
+    return bool(_STANDARD_SYMBOL.match(symbol))
+
+
+def is_python_symbol(symbol: str) -> bool:
+    return symbol.startswith(("Py", "_Py"))
+
+
+def is_device_link_symbol(symbol: str) -> bool:
+    return symbol.startswith(("__cudaRegisterLinkedBinary", "__fatbinwrap"))
+
+
+def component_of_symbol(symbol: str) -> Component | None:
+    return None if symbol.startswith(("_Z", "?")) or is_device_link_symbol(symbol) else by_symbol(symbol)

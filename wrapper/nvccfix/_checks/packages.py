@@ -1,0 +1,226 @@
+"""Python packages, installed or in a wheel: their binary files, and what their metadata and sources say."""
+
+import csv
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from nvccfix._base.files import read_regular_file
+from nvccfix._base.limits import MIB
+from nvccfix._base.programs import list_folder
+from nvccfix._binaries.kinds import has_binary_name, has_library_name, kind_of
+from nvccfix._toolchain.python import import_folders
+
+_OPENS_LIBRARIES = (b"CDLL", b"LoadLibrary", b"add_dll_directory", b"pathfinder", b"RTLD_", b"dlopen(")
+_NAMES_CUDA = (b"nvidia", b"NVIDIA", b"cudart", b"cublas", b"cudnn", b"CUDA_PATH", b"CUDA_HOME", b"pathfinder")
+_IMPORTS_TORCH = re.compile(rb"(?m)^(import|from) torch\b")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What an installer was given in place of a name. `target` is a path or an address, as pip takes it."""
+
+    target: str
+    is_editable: bool = False
+    is_local: bool = False
+
+
+class Package:
+    """`folder` is the one on `sys.path`. For a `wheel`, it is where that was unpacked, and `members` are its files."""
+
+    def __init__(self, distribution: metadata.Distribution, wheel: str = "", members: Sequence[str] = ()) -> None:
+        self._distribution = distribution
+        self._members = members
+        self.wheel = wheel
+        self.folder = os.path.abspath(str(distribution.locate_file("")))
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}".strip()
+
+    @cached_property
+    def name(self) -> str:
+        return next(iter(self._field("Name")), os.path.basename(self.wheel or self.folder).partition("-")[0])
+
+    @property
+    def key(self) -> str:
+        """Its name as `requirements` spell it."""
+        return canonicalize_name(self.name)
+
+    @cached_property
+    def version(self) -> str:
+        return next(iter(self._field("Version")), "")
+
+    @cached_property
+    def installer(self) -> str:
+        return self._text("INSTALLER").strip()
+
+    @cached_property
+    def tags(self) -> list[str]:
+        """Those of the wheel that it came from, such as `cp311-cp311-linux_x86_64`."""
+        return re.findall(r"(?m)^Tag: *(\S+-\S+-\S+)", self._text("WHEEL"))
+
+    @cached_property
+    def requirements(self) -> dict[str, Requirement]:
+        """By canonical name, without those of extras and of other systems."""
+        found: dict[str, Requirement] = {}
+        for line in self._field("Requires-Dist"):
+            try:
+                requirement = Requirement(line)
+                if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
+                    found[canonicalize_name(requirement.name)] = requirement
+            except (InvalidRequirement, ValueError, KeyError):
+                continue  # old installers took what today's grammar does not
+        return found
+
+    @cached_property
+    def origin(self) -> Origin | None:
+        """None for a package from an index."""
+        try:
+            return _origin(json.loads(self._text("direct_url.json")))
+        except (ValueError, KeyError, TypeError, AttributeError):
+            # `setup.py develop` leaves the metadata in the project.
+            is_project = not self.wheel and os.path.isfile(os.path.join(self.folder, "setup.py"))
+            return Origin(self.folder, True, True) if is_project and not self._text("RECORD") else None
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Relative to `folder`, or absolute. Those of an editable install lie in its project."""
+        listed = list(self._members)
+        try:
+            listed = listed or [row[0] for row in csv.reader(self._text("RECORD").splitlines()) if row]
+        except csv.Error:
+            listed = []
+        if self.wheel or (listed and not (self.origin and self.origin.is_editable)):
+            return listed
+        project = self.origin.target if self.origin and self.origin.is_editable else self.folder
+        roots = dict.fromkeys([self.folder, project, os.path.join(project, "src"), os.path.join(project, "python")])
+        return [*listed, *(path for root in roots for path in _files_of(root, self._text("top_level.txt").split()))]
+
+    @cached_property
+    def binaries(self) -> list[str]:
+        """With those named as extensions, whatever they hold: one that is cut short must not go unseen."""
+        paths = dict.fromkeys(map(self.path_of, filter(has_binary_name, self.files)))
+        return [path for path in paths if kind_of(path) or (is_named_as_extension(path) and os.path.isfile(path))]
+
+    @cached_property
+    def libraries(self) -> dict[str, str]:
+        """The path of each of its shared libraries, by file name. It opens none."""
+        return {os.path.basename(name): self.path_of(name) for name in filter(has_library_name, self.files)}
+
+    @cached_property
+    def opens_libraries(self) -> bool:
+        """Whether its Python code may load libraries by path or widen the search, which no binary shows."""
+        return any(_holds(source, (*_OPENS_LIBRARIES, b"load_library")) for source in self._sources())
+
+    @cached_property
+    def opens_cuda(self) -> bool:
+        """Whether it may do so for CUDA's libraries, as CuPy and ONNX Runtime do."""
+        return any(_holds(source, _OPENS_LIBRARIES) and _holds(source, _NAMES_CUDA) for source in self._sources())
+
+    @cached_property
+    def shares_symbols(self) -> bool:
+        """Whether it may open a library so that its extensions see that one's symbols, or put off looking them up."""
+        return any(_holds(source, (b"RTLD_GLOBAL", b"RTLD_LAZY")) for source in self._sources())
+
+    @cached_property
+    def imports_torch(self) -> bool:
+        return "torch" in self.requirements or any(map(_IMPORTS_TORCH.search, self._sources()))
+
+    def path_of(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.folder, name))
+
+    def holds(self, path: str) -> bool:
+        relative = os.path.normpath(path).removeprefix(self.folder + os.sep)
+        return relative.replace(os.sep, "/") in self._file_set or relative in self._file_set
+
+    @cached_property
+    def _file_set(self) -> set[str]:
+        return set(self.files)
+
+    def _sources(self) -> Iterator[bytes]:
+        for name in self.files:
+            if name.endswith(".py") and os.access(path := self.path_of(name), os.R_OK):
+                yield read_regular_file(path, MIB) or b""
+
+    def _text(self, name: str) -> str:
+        try:
+            return self._distribution.read_text(name) or ""
+        except (OSError, ValueError):
+            return ""
+
+    @cached_property
+    def _headers(self) -> str:
+        """Without the description, which is most of the file."""
+        return (self._text("METADATA") or self._text("PKG-INFO")).removeprefix("\ufeff").partition("\n\n")[0]
+
+    def _field(self, name: str) -> list[str]:
+        return re.findall(rf"(?m)^{name}: *(.*\S)", self._headers)
+
+
+def is_named_as_extension(path: str) -> bool:
+    return bool(re.search(r"\.(pyd|(cpython-[\w-]+|abi3)\.so)$", path))
+
+
+def installed_packages(folders: Sequence[str]) -> list[Package]:
+    return [Package(distribution) for distribution in metadata.distributions(path=list(folders))]
+
+
+def installed_package(name: str, folders: Sequence[str]) -> Package | None:
+    return next(map(Package, metadata.distributions(name=name, path=list(folders))), None) if name else None
+
+
+def find_package(name: str, python: str) -> Package | None:
+    """Takes the name that pip knows, or else the one that is imported."""
+    folders = import_folders(python)
+    if package := installed_package(name, folders):
+        return package
+    starts = (f"{name}/", f"{name}.")
+    return next((each for each in installed_packages(folders) if any(f.startswith(starts) for f in each.files)), None)
+
+
+def package_binaries(name: str, python: str) -> list[str] | None:
+    """The binary files of a package that this Python has installed. None if it has no such package."""
+    package = find_package(name, python)
+    return package.binaries if package else None
+
+
+def package_in_wheel(wheel: str, folder: str, members: Sequence[str]) -> Package:
+    """`folder` is where it was unpacked."""
+    info = next((name for name in list_folder(folder) if name.endswith(".dist-info")), ".dist-info")
+    return Package(metadata.PathDistribution(Path(folder, info)), wheel, members)
+
+
+def _holds(source: bytes, signs: tuple[bytes, ...]) -> bool:
+    return any(sign in source for sign in signs)
+
+
+def _origin(record: dict[str, dict[str, str]]) -> Origin:
+    url, inside = str(record["url"]), str(record.get("subdirectory", ""))
+    if vcs := record.get("vcs_info"):
+        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    elif url.startswith("file:"):
+        from urllib.request import url2pathname  # slow to import
+
+        parts = urlsplit(url)
+        path = url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path)
+        is_editable = bool(record.get("dir_info", {}).get("editable"))
+        return Origin(os.path.join(path, inside) if inside else path, is_editable, is_local=True)
+    return Origin(f"{url}#subdirectory={inside}" if inside else url)
+
+
+def _files_of(root: str, modules: list[str]) -> Iterator[str]:
+    """Those of these top-level modules and packages."""
+    for name in list_folder(root) if modules else []:
+        if name.partition(".")[0] in modules:
+            path = os.path.join(root, name)
+            yield from (os.path.join(folder, file) for folder, _, files in os.walk(path) for file in sorted(files))
+            yield from [path] if os.path.isfile(path) else []

@@ -1,0 +1,52 @@
+"""Which build of PyTorch fits a GPU and a driver."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nvccfix._base.programs import numbers_in
+from nvccfix._base.releases import Version
+from nvccfix._rules._gpu_code import serves
+
+
+class Build(NamedTuple):
+    """`first` and `last` are the releases of PyTorch that have it, and `last` is None while it goes on."""
+
+    cuda: Version
+    architectures: str
+    first: Version
+    last: Version | None
+
+    @property
+    def address(self) -> str:
+        return index_of("cu{}{}".format(*self.cuda))
+
+
+# For x86-64, newest first. Those that go on are as PyTorch 2.14.1 lists them in torch/cuda/__init__.py.
+_BUILDS = (
+    Build((13, 0), "75 80 86 90 100 120", (2, 9), None),
+    Build((12, 8), "75 80 86 90 100 120", (2, 7), (2, 10)),
+    Build((12, 6), "50 60 70 75 80 86 90", (2, 6), None),
+    Build((11, 8), "50 60 70 75 80 86 90", (2, 0), (2, 7)),
+)
+
+
+def index_of(variant: str) -> str:
+    return f"https://download.pytorch.org/whl/{variant}"
+
+
+def fitting_build(gpus: Sequence[str], driver: Version | None, installed: str) -> tuple[Build, str] | None:
+    """A build, and the requirement for it, which keeps the installed release if it can. None if no build fits.
+
+    A driver runs the machine code of any toolkit with its own major version.
+    """
+    release = numbers_in(installed)[:2]
+    fitting = [
+        build
+        for build in _BUILDS
+        if (not driver or build.cuda[0] <= driver[0])
+        and all(serves([("sm", name) for name in build.architectures.split()], gpu.rstrip("af")) for gpu in gpus)
+    ]
+    for build in fitting:
+        if build.first <= release <= (build.last or release) and installed.partition("+")[0].replace(".", "").isdigit():
+            return build, f"torch=={installed.partition('+')[0]}"
+    return (fitting[0], "torch") if fitting else None
