@@ -29,6 +29,7 @@ def clean_environment(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("NVCCFIX_CUDA_REDIST", str(tmp_path_factory.mktemp("redist")))  # never NVIDIA's own server
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
         if not shutil.which("make"):  # CMake's default generator needs it
             patch.setenv("CMAKE_GENERATOR", "Ninja")

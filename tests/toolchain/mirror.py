@@ -1,4 +1,4 @@
-"""A conda channel and a package index on this machine, with tiny packages and faults on demand."""
+"""A conda channel, a package index and NVIDIA's archives on this machine, with tiny packages and faults on demand."""
 
 import hashlib
 import io
@@ -14,10 +14,15 @@ from urllib.parse import urlsplit
 
 from rattler import Subdir
 
+from nvccfix._toolchain.fetch.pins import PLATFORM
+
+_PACKAGES = (".whl", ".tar.bz2", ".tar.xz", ".zip")
 SUBDIR = str(Subdir.current())
 FETCH = """
 import sys
 from nvccfix._toolchain.fetch.wants import *
+from nvccfix._toolchain.fetch.pins import read_pin
+from nvccfix._toolchain.fetch.store import pin_of
 try:
     for call in sys.argv[1:]:
         print(eval(call))
@@ -64,7 +69,7 @@ class Mirror:
                 self.end_headers()
                 if self.command == "GET":
                     self.wfile.write(body[: len(body) // 2])
-                    if path.endswith((".whl", ".tar.bz2")) and not mirror.gate.is_set():
+                    if path.endswith(_PACKAGES) and not mirror.gate.is_set():
                         mirror.is_stalled.set()
                         mirror.gate.wait()
                     self.wfile.write(body[len(body) // 2 :])
@@ -77,18 +82,12 @@ class Mirror:
         return Handler
 
     def downloads(self):
-        return [os.path.basename(path) for path in self.requests if path.endswith((".whl", ".tar.bz2"))]
+        return [os.path.basename(path) for path in self.requests if path.endswith(_PACKAGES)]
 
     def conda(self, name, version, files=(), depends=(), is_forged=False):
         index = {"name": name, "version": version, "build": "0", "build_number": 0, "depends": list(depends)}
         contents = {**dict(files), "info/index.json": json.dumps(index), "info/files": "\n".join(dict(files))}
-        archive = io.BytesIO()
-        with tarfile.open(fileobj=archive, mode="w:bz2") as tar:
-            for path, text in contents.items():
-                member = tarfile.TarInfo(path)
-                member.size, member.mode = len(text), 0o755
-                tar.addfile(member, io.BytesIO(text.encode()))
-        file, body = f"{name}-{version}-0.tar.bz2", archive.getvalue()
+        file, body = f"{name}-{version}-0.tar.bz2", tarred(contents, "bz2")
         self.records[file] = {**index, "subdir": SUBDIR, "size": len(body), "sha256": _hash(body, is_forged)}
         self.files[f"/conda-forge/{SUBDIR}/{file}"] = body
         self.files[f"/conda-forge/{SUBDIR}/repodata.json"] = json.dumps({"packages": self.records}).encode()
@@ -100,16 +99,24 @@ class Mirror:
             **dict(files),
             f"{stem}.dist-info/METADATA": metadata + "".join(f"Requires-Dist: {r}; extra == 'all'\n" for r in requires),
             f"{stem}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-            f"{stem}.dist-info/RECORD": "",
+            f"{stem}.dist-info/RECORD": "".join(f"{path},,\n" for path in dict(files)),
         }
-        archive = io.BytesIO()
-        with zipfile.ZipFile(archive, "w") as wheel:
-            for path, text in contents.items():
-                wheel.writestr(path, text)
-        file, body, page = f"{stem}-py3-none-any.whl", archive.getvalue(), f"/simple/{name}/"
+        file, body, page = f"{stem}-py3-none-any.whl", zipped(contents), f"/simple/{name}/"
         self.files[f"/files/{file}"] = body
         link = f'<a href="/files/{file}#sha256={_hash(body, is_forged)}">{file}</a>'
         self.files[page] = self.files.get(page, b"<!DOCTYPE html>") + link.encode()
+
+    def archive(self, name, version, files, release="11.8.0", platform=None, is_forged=False):
+        """Lays it out as NVIDIA's server does, and adds it to the release's manifest."""
+        platform = platform or PLATFORM.replace("aarch64", "sbsa")
+        top = f"{name}-{platform}-{version}-archive"
+        contents = {f"{top}/{path}": text for path, text in {"LICENSE": name, **files}.items()}
+        ending, body = (".zip", zipped(contents)) if "windows" in platform else (".tar.xz", tarred(contents, "xz"))
+        path, manifest = f"{name}/{platform}/{top}{ending}", f"/redist/redistrib_{release}.json"
+        entries = json.loads(self.files.get(manifest, '{"release_date": "2022-10-03"}'))
+        file = {"relative_path": path, "sha256": _hash(body, is_forged), "size": str(len(body))}
+        entries[name] = {"license": "CUDA Toolkit", "version": version, platform: file}
+        self.files |= {f"/redist/{path}": body, manifest: json.dumps(entries).encode()}
 
     def variables(self, home):
         """An environment in which this is the only server that anything knows of."""
@@ -119,12 +126,36 @@ class Mirror:
             **kept,
             "HOME": str(home),
             "CONDA_CHANNEL_ALIAS": self.url,
+            "NVCCFIX_CUDA_REDIST": f"{self.url}/redist",
             "PIP_INDEX_URL": f"{self.url}/simple",
             "PIP_CONFIG_FILE": os.devnull,
             "PIP_NO_CACHE_DIR": "1",
             "PIP_RETRIES": "0",
             "UV_HTTP_RETRIES": "0",
         }
+
+
+def tarred(contents, compression=""):
+    """Each value is a file's text, or the type and link target of another kind of member."""
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode=f"w:{compression}") as tar:
+        for path, content in contents.items():
+            member = tarfile.TarInfo(path)
+            if isinstance(content, str):
+                member.size, member.mode = len(content), 0o755
+                tar.addfile(member, io.BytesIO(content.encode()))
+            else:
+                member.type, member.linkname = content
+                tar.addfile(member)
+    return archive.getvalue()
+
+
+def zipped(contents):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as members:
+        for path, text in contents.items():
+            members.writestr(zipfile.ZipInfo(path), text)
+    return archive.getvalue()
 
 
 def _hash(body, is_forged):

@@ -41,6 +41,7 @@ ENVIRONMENT = {
     "WINEDEBUG": "-all",
     "WINEDLLOVERRIDES": "mshtml=;winemenubuilder.exe=d;winedbg.exe=d",
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+    "NVCCFIX_CUDA_REDIST": r"C:\windows",  # a folder with no manifest, in place of NVIDIA's own server
     "WINEPATH": r"C:\cmake\bin;C:\python;C:\python\Scripts;C:\python\Library\bin",
 }
 

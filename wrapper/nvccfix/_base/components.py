@@ -12,6 +12,8 @@ _WITH_STATIC_PACKAGE = (
     *("cublas", "curand", "cusparse", "cusolver", "cufft", "npp", "nvrtc", "nvjitlink", "nvfatbin", "nvjpeg"),
     *("cupti", "cufile"),
 )
+# The others' names in NVIDIA's manifests follow from conda's. The driver's stub comes with the runtime.
+_ARCHIVES = {"driver": "", "nvml": "cuda_nvml_dev", "cufilt": "cuda_cuxxfilt"}
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,12 @@ class Component:
     def static_conda(self) -> str:
         """The package with its static libraries, which no wheel has. Empty if there is none."""
         return self.conda.removesuffix("-dev") + "-static" if self.name in _WITH_STATIC_PACKAGE else ""
+
+    def archive(self, cuda: Version) -> str:
+        """Names the redistributable archive that holds it. Empty if there is none of its own."""
+        if not self.in_toolkit or cuda < self.packaged_since:
+            return "cuda_nvprof" if self.name == "profiler" else ""
+        return _ARCHIVES.get(self.name, re.sub("-(dev|static)$", "", self.conda).replace("-", "_"))
 
     def wheel(self, cuda_major: int) -> str:
         """Empty if there is none. From CUDA 13 on, the toolkit's own wheels have no suffix."""
@@ -223,7 +231,7 @@ _TABLE = (
 
 COMPONENTS = {component.name: component for component in _TABLE}
 
-_LIBRARY_FILE = re.compile(r"(?:-l:?)?(?:lib)?(.+?)(?:(?:32|64)_[\d_.]+|_\d+)?(?:\.(?:so[.\d]*|a|lib|dll|dylib))?")
+_LIBRARY_FILE = re.compile(r"(?:-l:?)?(?:lib)?(.+?)(?:(?:32|64)_[\d_.]+|(?:_\d+)+)?(?:\.(?:so[.\d]*|a|lib|dll|dylib))?")
 _STATIC = re.compile(r"_static(?:_nocallback)?$")
 _CMAKE_VARIABLE = re.compile(
     r"(?:cuda(?:toolkit)?_)?(.+?)_(?:lib|librar(?:y|ies)|includes?)(?:_(?:dirs?|path))?(?:-notfound)?"

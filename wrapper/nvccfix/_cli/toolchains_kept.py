@@ -15,8 +15,9 @@ from nvccfix._base.releases import dotted
 from nvccfix._base.settings import BUILD_VARIABLE, VARIABLES, read_stored
 from nvccfix._cli.toolchains_folders import build_folders, may_have_unknown_folder, settings_text
 from nvccfix._toolchain.fetch.host_compiler import major_of
+from nvccfix._toolchain.fetch.pins import HOST_COMPILER, SOURCES, STATIC, TOOLKIT
 from nvccfix._toolchain.fetch.sizes import size_of
-from nvccfix._toolchain.fetch.store import HOST_COMPILER, STATIC, TOOLKIT, Fetched, fetched, index_folder
+from nvccfix._toolchain.fetch.store import Fetched, index_folder, stored
 
 UNUSED, PERHAPS, NEEDED = "unused", "perhaps needed", "needed"
 
@@ -50,11 +51,11 @@ def kept_things() -> list[Kept]:
     views = {str(path.parent): _record(path, _VIEW_FORMATS) for path in sorted((data / "views").glob("*/view.json"))}
     stand_ins = dict(_stand_ins(str(data)))
     things = [
-        *(_thing("fetched", entry.folder, _title(entry), PERHAPS) for entry in fetched()),
+        *(_thing("fetched", entry.folder, _title(entry), PERHAPS) for entry in stored()),
         *(_view(path, record) for path, record in views.items()),
         *(_cures(path, record) for path, record in projects.items()),
         *([_thing("index", index_folder(), "conda-forge's list of packages", UNUSED)] * os.path.isdir(index_folder())),
-        *(_stand_in(path, stored) for path, stored in stand_ins.items()),
+        *(_stand_in(path, settings) for path, settings in stand_ins.items()),
     ]
     contents = {path: _as_text(content) for path, content in (views | stand_ins).items()}
     for user, text, is_configured in _users(list(projects.values()), stand_ins):
@@ -73,8 +74,8 @@ def _users(
             folders = build_folders(record)
             text = "\n".join([_as_text(record), *map(settings_text, folders)])
             yield str(record.get("project")), text, bool(folders) or may_have_unknown_folder(record)
-    for path, stored in stand_ins.items():
-        if (build := stored.get(BUILD_VARIABLE)) and not _is_gone(build):
+    for path, settings in stand_ins.items():
+        if (build := settings.get(BUILD_VARIABLE)) and not _is_gone(build):
             yield build, f"{path}\n{settings_text(build)}", True
 
 
@@ -116,17 +117,17 @@ def _stand_ins(data: str) -> Iterator[tuple[str, dict[str, str]]]:
             yield os.path.join(data, name), read_stored(os.path.join(data, name))
 
 
-def _stand_in(path: str, stored: Mapping[str, str]) -> Kept:
+def _stand_in(path: str, settings: Mapping[str, str]) -> Kept:
     """One that names no build folder is `run`'s, and any number of folders may point at its hook and programs."""
-    nvcc = stored.get(VARIABLES["--nvcc"])
-    need = UNUSED if _is_gone(stored.get(BUILD_VARIABLE)) else NEEDED
+    nvcc = settings.get(VARIABLES["--nvcc"])
+    need = UNUSED if _is_gone(settings.get(BUILD_VARIABLE)) else NEEDED
     return _thing("stand-in", path, f"for {nvcc}" if nvcc else "with no toolkit of its own", need)
 
 
 def _title(entry: Fetched) -> str:
-    origin = "conda-forge" if entry.source == "conda" else "NVIDIA's wheels"
+    origin = SOURCES.get(entry.source, entry.source)
     if entry.name == HOST_COMPILER:
-        return f"g++ {major_of(entry)}, from {origin}"
+        return f"g++ {major_of(entry.pin)}, from {origin}"
     component = COMPONENTS.get(entry.name.removesuffix(STATIC))
     what = "nvcc" if entry.name == TOOLKIT else component.title if component else entry.name
     return f"{'static ' if entry.name.endswith(STATIC) else ''}{what} for CUDA {dotted(entry.cuda)}, from {origin}"

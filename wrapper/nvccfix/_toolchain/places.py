@@ -4,14 +4,16 @@ import os
 import platform
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from nvccfix._base.components import COMPONENTS
 from nvccfix._base.programs import WINDOWS, list_folder, numbers_in
 from nvccfix._base.releases import Version
 from nvccfix._toolchain import conda
-from nvccfix._toolchain.fetch.store import fetched
+from nvccfix._toolchain.fetch.pins import STATIC, TOOLKIT
+from nvccfix._toolchain.fetch.store import Fetched, fetched
 from nvccfix._toolchain.layout import is_shared_root
 from nvccfix._toolchain.python import import_folders
 from nvccfix._toolchain.search import installed_nvccs, usual_roots
@@ -31,7 +33,7 @@ _NAMING_VARIABLES = [
 class Place:
     """`cuda` may hold only the major version, and is empty where the user vouches for the place.
 
-    `shared` lists those of its folders that also hold other software. `is_ours` is for what was fetched.
+    `shared` lists those of its folders that also hold other software. `download` is set for what was fetched.
     """
 
     source: str
@@ -39,7 +41,11 @@ class Place:
     libraries: tuple[str, ...]
     cuda: tuple[int, ...]
     shared: tuple[str, ...] = ()
-    is_ours: bool = False
+    download: Fetched | None = None
+
+    @property
+    def is_ours(self) -> bool:
+        return self.download is not None
 
 
 def _folders(roots: Iterable[str], *names: str) -> tuple[str, ...]:
@@ -129,17 +135,40 @@ def preferred_places(python: str) -> list[Place]:
     ]
 
 
+def fetched_places(major: int, downloads: Collection[str | Fetched] | None) -> list[Place]:
+    """Lists the whole downloads for that major release that a project may see. None stands for all names."""
+    given = [each for each in downloads or () if isinstance(each, Fetched)]
+    if downloads is None:
+        names = {TOOLKIT, *COMPONENTS, *(name + STATIC for name in COMPONENTS)}
+    else:
+        names = _with_needs(each if isinstance(each, str) else each.name for each in downloads)
+        names -= {each.name for each in given if each.cuda[0] == major}
+    folders = [each.folder for each in given]
+    seen = (each for each in fetched() if each.folder in folders or (each.name in names and not each.needs_pin))
+    return [_fetched_place(each) for each in seen if each.cuda[0] == major and not each.lost_file()]
+
+
+def _with_needs(names: Iterable[str]) -> set[str]:
+    found = list(names)
+    for name in found:  # it grows on the way
+        if component := COMPONENTS.get(name.removesuffix(STATIC)):
+            static = (component.name, "culibos", *(need + STATIC for need in component.needs))
+            found += [need for need in (static if name.endswith(STATIC) else component.needs) if need not in found]
+    return set(found)
+
+
+def _fetched_place(entry: Fetched) -> Place:
+    includes = tuple(folder for folder in entry.include_folders if os.path.basename(folder) != "cccl")
+    libraries = tuple(folder for folder in entry.library_folders if os.path.basename(folder) != "stubs")
+    shared = (*_includes([entry.folder]), *_libraries([entry.folder])) if entry.source == "conda" else ()
+    return Place("what nvccfix fetched", includes, libraries, entry.cuda, shared, entry)
+
+
 def other_places() -> list[Place]:
-    """What was fetched comes first: unlike another project's environment, it will still be there next month."""
-    places = []
-    for each in fetched():
-        includes = tuple(folder for folder in each.include_folders if os.path.basename(folder) != "cccl")
-        libraries = tuple(folder for folder in each.library_folders if os.path.basename(folder) != "stubs")
-        shared = (*_includes([each.folder]), *_libraries([each.folder])) if each.source == "conda" else ()
-        places.append(Place("what nvccfix fetched", includes, libraries, each.cuda, shared, is_ours=True))
+    """Lists the machine's other toolkits, wheels and conda environments."""
     roots = [InstalledToolkit(nvcc).root for nvcc, source in installed_nvccs() if source in ("CUDA_HOME", "PATH")]
     toolkits = (place_at(root, root) for root in dict.fromkeys([*roots, *usual_roots()]) if root and not is_view(root))
-    places += [place for place in toolkits if place.cuda]
+    places = [place for place in toolkits if place.cuda]
     places += [place for site in filter(os.path.isabs, sys.path) for place in wheel_places(site)]
     return [*places, *_conda_places(conda.all_environments())]
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -10,8 +10,16 @@ from pathlib import Path
 from nvccfix._base.components import COMPONENTS, Component, by_header, by_library
 from nvccfix._base.programs import WINDOWS, list_folder
 from nvccfix._base.releases import Version
-from nvccfix._toolchain.fetch.store import fetched
-from nvccfix._toolchain.places import Place, is_view, other_places, place_at, preferred_places, system_place
+from nvccfix._toolchain.fetch.store import Fetched, stored
+from nvccfix._toolchain.places import (
+    Place,
+    fetched_places,
+    is_view,
+    other_places,
+    place_at,
+    preferred_places,
+    system_place,
+)
 from nvccfix._toolchain.toolkit import InstalledToolkit
 
 # nvcc generates code against these, so they must be of its own release. The rest keep their interface for a major one.
@@ -66,7 +74,8 @@ class Part:
 class Survey:
     """`own` names the components of the toolkit and of the system's folders. `elsewhere` holds what fills its gaps.
 
-    `archives` holds the static libraries of components that came without them.
+    `archives` holds the static libraries of components that came without them. `sees_all` is set if no download was
+    kept from it.
     """
 
     toolkit: InstalledToolkit
@@ -75,10 +84,16 @@ class Survey:
     own: set[str]
     elsewhere: dict[str, Part]
     archives: list[Part] = field(default_factory=list)
+    sees_all: bool = True
 
     @property
     def parts(self) -> list[Part]:
         return [self.contents, *self.elsewhere.values(), *self.archives]
+
+    @property
+    def downloads(self) -> list[Fetched]:
+        """Lists those that it draws on, the toolkit's own included."""
+        return list(dict.fromkeys(part.place.download for part in self.parts if part.place.download))
 
     def header(self, name: str) -> str:
         return next(filter(None, (part.header(name) for part in self.parts)), "")
@@ -105,7 +120,12 @@ def real_toolkit(nvcc: str) -> InstalledToolkit:
     return toolkit
 
 
-def survey(nvcc: str, python: str = "") -> Survey:
+def survey(nvcc: str, python: str = "", downloads: Collection[str | Fetched] | None = None) -> Survey:
+    """Looks at a toolkit and at what the machine offers it.
+
+    Of what was fetched it sees only `downloads` and what those need, or all with None. A name such as `cublas` or
+    `cublas-static` stands for any download of that name, and an entry for that one alone.
+    """
     toolkit = real_toolkit(nvcc)
     version = toolkit.version()
     contents = _contents(_own_place(toolkit, version))
@@ -117,13 +137,14 @@ def survey(nvcc: str, python: str = "") -> Survey:
         if contents.has(component) or (system.has(component) and not (component.in_toolkit and contents.headers))
     }
     elsewhere: dict[str, Part] = {}
-    offers = [_contents(place) for place in _matching_places(version, python)]
-    for offered in offers:
-        for name, component in COMPONENTS.items():
-            fits = name not in _TIED_TO_NVCC or offered.place.cuda == version
-            if fits and name not in own and name not in elsewhere and _offers(offered, component):
-                elsewhere[name] = _only(offered, name)
-    found = Survey(toolkit, version, contents, own, elsewhere)
+    offers = [_contents(place) for place in _matching_places(version, python, downloads)]
+    for supplies in (Part.has, _has_headers) if WINDOWS else (Part.has,):
+        for offered in offers:
+            for name, component in COMPONENTS.items():
+                fits = name not in _TIED_TO_NVCC or offered.place.cuda == version
+                if fits and name not in own and name not in elsewhere and supplies(offered, component):
+                    elsewhere[name] = _only(offered, name)
+    found = Survey(toolkit, version, contents, own, elsewhere, sees_all=downloads is None)
     for offered in offers:
         if archives := {name: path for name, path in offered.libraries.items() if _is_lacking_archive(name, found)}:
             found.archives.append(Part(offered.place, libraries=archives))
@@ -135,18 +156,18 @@ def _is_lacking_archive(file: str, found: Survey) -> bool:
     return found.has(owner) and owner not in _TIED_TO_NVCC and not any(file in part.libraries for part in found.parts)
 
 
-def _offers(part: Part, component: Component) -> bool:
+def _has_headers(part: Part, component: Component) -> bool:
     """NVIDIA's wheels for Windows have no import libraries, but most builds want only their headers."""
-    return part.has(component) or (WINDOWS and any(map(part.header, component.headers[:1])))
+    return any(map(part.header, component.headers[:1]))
 
 
 def _own_place(toolkit: InstalledToolkit, version: Version | None) -> Place:
     root = toolkit.root or os.path.dirname(os.path.dirname(toolkit.nvcc))
-    is_ours = any(Path(root).is_relative_to(each.folder) for each in fetched())
-    return replace(place_at(root, root, version or ()), is_ours=is_ours)
+    download = next((each for each in stored() if Path(root).is_relative_to(each.folder)), None)
+    return replace(place_at(root, root, version or ()), download=download)
 
 
-def _matching_places(version: Version | None, python: str) -> list[Place]:
+def _matching_places(version: Version | None, python: str, downloads: Collection[str | Fetched] | None) -> list[Place]:
     if not version:
         return []
 
@@ -158,7 +179,9 @@ def _matching_places(version: Version | None, python: str) -> list[Place]:
         minor = place.cuda[1] if len(place.cuda) > 1 else 0
         return minor > version[1], abs(minor - version[1])
 
-    return [*matching(preferred_places(python)), *sorted(matching(other_places()), key=distance)]
+    # Among equals a download comes first: unlike another project's environment, it will still be there next month.
+    others = [*fetched_places(version[0], downloads), *matching(other_places())]
+    return [*matching(preferred_places(python)), *sorted(others, key=distance)]
 
 
 def _contents(place: Place) -> Part:

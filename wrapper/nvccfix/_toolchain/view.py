@@ -84,6 +84,8 @@ def is_classic(survey: Survey) -> bool:
     root = Path(survey.toolkit.root or "")
     if not (root / "nvvm").is_dir():
         return True  # a distribution's own layout, or a stranger's program: neither can be improved on
+    if survey.contents.place.is_ours:
+        return False  # the loader knows nothing of its folder, so programs need the view's run paths
     return all((root / name).exists() for name in ("include/cuda_runtime.h", "lib64/libcudart.so"))
 
 

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from nvccfix._toolchain.fetch.downloader import PROGRESS_FILE, download
 from nvccfix._toolchain.fetch.errors import Unreachable
+from nvccfix._toolchain.fetch.location import open_up
 from nvccfix._toolchain.fetch.order import Choice, Delivery
+from nvccfix._toolchain.fetch.pins import Package
 from nvccfix._toolchain.fetch.store import index_folder, store_folder
 
 
@@ -27,7 +29,12 @@ def deliver(choices: Sequence[Choice], workspace: str, title: str) -> Delivery:
         "index": index_folder(),
         "progress": PROGRESS_FILE,
         "choices": [
-            {"specs": choice.conda, "keep": choice.keep, "prefix": os.path.join(store_folder(), choice.folder)}
+            {
+                "specs": choice.conda,
+                "keep": choice.keep,
+                "exact": choice.exact,
+                "prefix": os.path.join(store_folder(), choice.folder),
+            }
             for choice in choices
         ],
     }
@@ -36,5 +43,7 @@ def deliver(choices: Sequence[Choice], workspace: str, title: str) -> Delivery:
         download([sys.executable, "-m", f"{__package__}.conda_worker"], workspace, title, settings.variables)
     finally:
         Path(workspace, PROGRESS_FILE).unlink(missing_ok=True)
+        open_up(index_folder())
     result = json.loads(Path(workspace, "result.json").read_text())
-    return Delivery(choices[result["choice"]], folder, tuple(result["packages"]))
+    packages = tuple(Package(name, version, tuple(hashes)) for name, version, hashes in result["packages"])
+    return Delivery(choices[result["choice"]], folder, packages)

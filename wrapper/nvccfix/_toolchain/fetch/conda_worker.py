@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ import rattler
 from rattler.config import Config
 from rattler.exceptions import SolverError
 from rattler.install import InstallerReporter
+
+from nvccfix._toolchain.fetch.errors import NOT_OFFERED, REFUSED, WRONG_HASH, FetchError
+from nvccfix._toolchain.fetch.order import require_pinned_names
+from nvccfix._toolchain.fetch.pins import Package
 
 _SILENCE_SECONDS = 180
 
@@ -37,16 +42,44 @@ class _Progress(InstallerReporter):
 
 async def _solve(request: dict[str, Any], config: Config) -> tuple[int, list[rattler.RepoDataRecord]]:
     gateway = rattler.Gateway.from_config(config, cache_dir=Path(request["index"]))
-    machine = rattler.VirtualPackage.detect()
+    solve = partial(
+        rattler.solve, [request["channel"]], gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
+    )
     for number, choice in enumerate(request["choices"]):
-        try:
-            records = await rattler.solve([request["channel"]], choice["specs"], gateway, virtual_packages=machine)
-        except SolverError as error:
-            if number == len(request["choices"]) - 1 or "Cannot solve" not in str(error):
-                raise
-        else:
-            break
-    return number, [record for record in records if re.match(choice["keep"], record.name.normalized)]
+        pinned = [Package(*each) for each in choice["exact"]]
+        # Constraints add no package. The second try finds the file that a wrong hash was meant for.
+        for constraints in dict.fromkeys(tuple(_constraint(each, count) for each in pinned) for count in (1, 0)):
+            try:
+                records = await solve(choice["specs"], constraints=constraints)
+            except SolverError as error:
+                if "Cannot solve" not in str(error):
+                    raise
+            else:
+                records = [record for record in records if re.match(choice["keep"], record.name.normalized)]
+                _require_pinned(pinned, _packages(records))
+                return number, records
+    raise LookupError(NOT_OFFERED)
+
+
+def _constraint(package: Package, hash_count: int) -> str:
+    hashes = "".join(f',sha256="{each}"' for each in package.hashes[:hash_count])
+    return f'{package.name}[version="=={package.version}"{hashes}]'
+
+
+def _packages(records: list[rattler.RepoDataRecord]) -> list[Package]:
+    return sorted(
+        Package(record.name.normalized, str(record.version), (record.sha256.hex(),) if record.sha256 else ())
+        for record in records
+    )
+
+
+def _require_pinned(pinned: list[Package], packages: list[Package]) -> None:
+    try:
+        require_pinned_names(pinned, (package.name for package in packages))
+    except FetchError as error:
+        raise ValueError(REFUSED + error.reason) from None
+    if not all(map(Package.is_met_by, pinned, packages)):
+        raise ValueError(WRONG_HASH)
 
 
 async def _install(request: dict[str, Any], progress: _Progress) -> None:
@@ -66,8 +99,7 @@ async def _install(request: dict[str, Any], progress: _Progress) -> None:
         alternative_target_prefix=request["choices"][number]["prefix"],
         config=config,
     )
-    packages = sorted(f"{record.name.normalized} {record.version}" for record in records)
-    Path("result.json").write_text(json.dumps({"choice": number, "packages": packages}))
+    Path("result.json").write_text(json.dumps({"choice": number, "packages": _packages(records)}))
 
 
 async def _watch(request: dict[str, Any]) -> None:

@@ -10,11 +10,11 @@ import yaml
 
 from nvccfix._base.programs import WINDOWS
 from nvccfix._base.text import decode_text
+from nvccfix._toolchain.fetch.downloader import certificates
 from nvccfix._toolchain.fetch.errors import Unreachable
 
 _CHANNEL = "conda-forge"
 _FILE_NAMES = (".condarc", "condarc", "condarc.d/*.yml", "condarc.d/*.yaml", ".mambarc")
-_CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT")
 _FALSE, _TRUE = ("false", "no", "off", "0"), ("true", "yes", "on", "1")
 
 
@@ -76,9 +76,8 @@ def _interpret(settings: dict[str, Any]) -> CondaSettings:
     proxies = settings.get("proxy_servers") or {}
     variables = {f"{scheme.upper()}_PROXY": str(proxies[scheme]) for scheme in ("http", "https") if proxies.get(scheme)}
     verify = str(settings.get("ssl_verify", True))
-    named = [os.path.expanduser(verify), *(os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES)]
-    if certificates := next(filter(os.path.exists, named), None):
-        variables["SSL_CERT_DIR" if os.path.isdir(certificates) else "SSL_CERT_FILE"] = os.path.abspath(certificates)
+    if trusted := certificates(os.path.expanduser(verify)):
+        variables["SSL_CERT_DIR" if os.path.isdir(trusted) else "SSL_CERT_FILE"] = trusted
     return CondaSettings(channel, verify.lower() not in _FALSE, variables)
 
 

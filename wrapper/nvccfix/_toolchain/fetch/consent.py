@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from nvccfix._base.messages import FETCH
 from nvccfix._toolchain.fetch.errors import FetchError
 from nvccfix._toolchain.fetch.order import Order
+from nvccfix._toolchain.fetch.pins import HOST_COMPILER, SOURCES
 from nvccfix._toolchain.fetch.sizes import in_words
-from nvccfix._toolchain.fetch.store import HOST_COMPILER, store_folder
+from nvccfix._toolchain.fetch.store import store_folder
 
 _NVIDIA_LICENCE = (
     "NVIDIA's licence applies: https://docs.nvidia.com/cuda/eula/ (cuDNN, NCCL and the like bring their own)."
@@ -33,9 +34,8 @@ def _ask(orders: Sequence[Order]) -> bool:
     lines = [f"nvccfix: this build needs a download, into {store_folder()}:"]
     for order in orders:
         source, (choice, *_) = order.steps[0]
-        packages = " ".join(choice.conda if source == "conda" else choice.wheels)
-        origin = "conda-forge" if source == "conda" else "NVIDIA's wheels"
-        lines.append(f"  {order.title}, about {order.megabytes} MB, from {origin}: {packages}")
+        packages = " ".join({"conda": choice.conda, "wheels": choice.wheels, "archives": choice.archives}[source])
+        lines.append(f"  {order.title}, about {order.megabytes} MB, from {SOURCES[source]}: {packages}")
     lines += dict.fromkeys(_GCC_LICENCE if order.name == HOST_COMPILER else _NVIDIA_LICENCE for order in orders)
     lines.append("Download it, and whatever else of CUDA or g++ this build turns out to need? [y/N] ")
     print("\n".join(lines), end="", file=sys.stderr, flush=True)

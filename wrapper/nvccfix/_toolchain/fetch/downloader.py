@@ -1,4 +1,4 @@
-"""Runs pip, uv or the conda worker: shows its progress, and says why it failed."""
+"""Runs pip, uv or a worker: shows its progress, and says why it failed."""
 
 import os
 import re
@@ -9,17 +9,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from nvccfix._base.messages import say
-from nvccfix._toolchain.fetch.errors import FetchError, Unavailable, Unreachable
+from nvccfix._toolchain.fetch.errors import NOT_OFFERED, REFUSED, WRONG_HASH, FetchError, Unavailable, Unreachable
 from nvccfix._toolchain.fetch.sizes import in_words, size_of
 
 PROGRESS_FILE = "progress"
 
 _SECONDS_BETWEEN_LINES = 10
+_CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT")
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@|(?<=/t/)[\w-]{8,}")
 # The first pattern that a line matches decides, since pip ends every failure of the network with "no matching".
 _FAILURES = (
     (r"No space left|not enough space|quota exceeded", FetchError, "the disk is full"),
-    (r"DO NOT MATCH THE HASHES|(?:hash|checksum|sha256|md5) mismatch", FetchError, "a download has the wrong hash"),
+    (rf"NOT MATCH THE (?:known )?HASH|(?:hash|checksum|sha256|md5) mismatch|{WRONG_HASH}", FetchError, WRONG_HASH),
     (
         r"certificate.verify|peer certificate|SSL\w*Error",
         Unreachable,
@@ -31,8 +32,14 @@ _FAILURES = (
         Unreachable,
         "it cannot be reached",
     ),
-    (r"No matching distribution|No solution found|Cannot solve", Unavailable, "it is not offered"),
+    (rf"No matching distribution|No solution found|Cannot solve|{NOT_OFFERED}", Unavailable, NOT_OFFERED),
 )
+
+
+def certificates(preferred: str = "") -> str:
+    """Finds the file or folder of certificates that the user named. Empty if there is none."""
+    named = [preferred, *(os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES)]
+    return next(map(os.path.abspath, filter(os.path.exists, named)), "")
 
 
 def download(words: Sequence[str], workspace: str, title: str, variables: Mapping[str, str]) -> None:
@@ -82,7 +89,7 @@ def _output_if_done(process: subprocess.Popen[bytes]) -> bytes | None:
 
 
 def _progress(workspace: str) -> str:
-    """The conda worker counts its bytes. pip and uv tell only a terminal, so their files are measured."""
+    """A worker counts its bytes. pip and uv tell only a terminal, so their files are measured."""
     try:
         done, total = map(int, Path(workspace, PROGRESS_FILE).read_text().split())
     except (OSError, ValueError):
@@ -92,6 +99,8 @@ def _progress(workspace: str) -> str:
 
 def _failure(log: str, status: int) -> FetchError:
     lines = [line.strip() for line in _CREDENTIALS.sub("", log).splitlines() if line.strip()]
+    if lines and lines[-1].startswith(REFUSED):
+        return FetchError(lines[-1].removeprefix(REFUSED)[:300])
     for pattern, kind, reason in _FAILURES:
         if line := next((line for line in reversed(lines) if re.search(pattern, line, re.IGNORECASE)), None):
             return kind(f"{reason}: {line[-300:]}" if kind is Unreachable else reason)

@@ -1,5 +1,9 @@
 """Why nothing was fetched."""
 
+NOT_OFFERED = "it is not offered"
+WRONG_HASH = "a download has the wrong hash"
+REFUSED = "refused: "  # starts a worker's line that is itself the reason, and that no other source can make good
+
 
 class FetchError(Exception):
     """`reason` is a sentence with no final stop. `command` is what to type instead, where there is such a thing."""

@@ -10,7 +10,8 @@ from nvccfix._base.releases import RELEASES, Version, dotted
 from nvccfix._command.quoting import quote_shell
 from nvccfix._toolchain.fetch.errors import Unavailable
 from nvccfix._toolchain.fetch.order import Choice, Order
-from nvccfix._toolchain.fetch.store import HOST_COMPILER, Fetched, store_folder
+from nvccfix._toolchain.fetch.pins import HOST_COMPILER, Pin
+from nvccfix._toolchain.fetch.store import Fetched, store_folder
 from nvccfix._toolchain.gnu_search import installed_compilers, major_version
 from nvccfix._toolchain.toolkit import Toolkit
 
@@ -38,8 +39,9 @@ def newest_accepted(cuda: Version) -> int:
     return RELEASES[max(known)].newest_gcc if known else 0
 
 
-def major_of(entry: Fetched) -> int:
-    return next((numbers_in(name.split()[1])[0] for name in entry.packages if name.startswith("gxx_impl")), 0)
+def major_of(pin: Pin) -> int:
+    versions = (numbers_in(package.version) for package in pin.packages if package.name.startswith("gxx_impl"))
+    return (*next(versions, ()), 0)[0]
 
 
 def system_compiler() -> tuple[str, int]:
@@ -53,15 +55,21 @@ def system_compiler() -> tuple[str, int]:
 
 def host_compiler_order(cuda: Version) -> Order:
     subdir = _SUBDIRS.get(platform.machine()) if platform.system() == "Linux" else None
-    sysroot = "2.28" if numbers_in(platform.libc_ver()[1]) >= (2, 28) else "2.17"
+    sysroots = ["2.28", "2.17"] if numbers_in(platform.libc_ver()[1]) >= (2, 28) else ["2.17"]
     newest = newest_accepted(cuda)
-    choices = tuple(
-        Choice(cuda, f"gxx-{major}", (f"gxx_impl_{subdir}={major}", f"sysroot_{subdir}={sysroot}"))
-        for major in range(newest, _OLDEST_ON_CONDA_FORGE - 1, -1)
-    )
+
+    def choice(major: int, sysroot: str) -> Choice:
+        return Choice(cuda, f"gxx-{major}", (f"gxx_impl_{subdir}={major}", f"sysroot_{subdir}={sysroot}"))
+
+    def choice_of(pin: Pin) -> Choice | None:
+        sysroot = next((each.version for each in pin.packages if each.name.startswith("sysroot_")), sysroots[0])
+        return choice(major_of(pin), sysroot) if major_of(pin) <= newest and sysroot in sysroots else None
+
+    choices = tuple(choice(major, sysroots[0]) for major in range(newest, _OLDEST_ON_CONDA_FORGE - 1, -1))
     steps = (("conda", choices),) if subdir and choices else ()
     by_hand = f"apt install g++-{newest}" if subdir and newest else ""
-    return Order(HOST_COMPILER, f"a g++ for CUDA {dotted(cuda)}", 160, steps, by_hand)
+    title = f"a g++ for CUDA {dotted(cuda)}"
+    return Order(HOST_COMPILER, title, 160, steps, by_hand, choice_of, add_scripts, lambda pin: -major_of(pin))
 
 
 def add_scripts(entry: Fetched, folder: str) -> Fetched:
@@ -76,7 +84,7 @@ def add_scripts(entry: Fetched, folder: str) -> Fetched:
             raise Unavailable(f"its packages hold no {program}")
         linker = os.path.join(os.path.dirname(system), os.path.basename(system).replace("g++", name))
         text = _SCRIPT.format(
-            system=quote_shell(linker) if system_major >= major_of(entry) else "''",
+            system=quote_shell(linker) if system_major >= major_of(entry.pin) else "''",
             fetched=quote_shell(os.path.join(folder, program)),
             multiarch=quote_shell(f"/usr/include/{machine}-linux-gnu"),
         )

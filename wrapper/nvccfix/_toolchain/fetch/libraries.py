@@ -7,9 +7,11 @@ from collections.abc import Collection, Iterable
 from nvccfix._base.components import COMPONENTS, Component, install_command
 from nvccfix._base.programs import WINDOWS, list_folder, which
 from nvccfix._base.releases import RELEASES, Version, dotted
+from nvccfix._toolchain.fetch.archives import FIRST_RELEASE
 from nvccfix._toolchain.fetch.errors import FetchError, Unavailable
 from nvccfix._toolchain.fetch.order import INSTALLER, Choice, Order
-from nvccfix._toolchain.fetch.store import STATIC, Fetched
+from nvccfix._toolchain.fetch.pins import STATIC, Pin
+from nvccfix._toolchain.fetch.store import Fetched
 
 _USABLE_WHEELS_ON_WINDOWS = ("cudart", "cccl", "nvtx", "profiler")  # the others have no import library
 _LINUX_ONLY = ("nccl", "nvshmem", "cufile", "culibos")
@@ -26,58 +28,85 @@ def with_needs(names: Iterable[str], cuda: Version, have: Collection[str]) -> li
     return list(dict.fromkeys(wanted))
 
 
-def serves(entry: Fetched, name: str, cuda: Version) -> bool:
-    """What NVIDIA ships apart is built for a whole major version."""
-    digits = 2 if COMPONENTS[name].in_toolkit else 1
-    return entry.name == name and entry.cuda[:digits] == cuda[:digits]
-
-
 def library_order(component: Component, cuda: Version) -> Order:
-    name, wheel = component.name, component.wheel(cuda[0])
-    sources = []
-    if wheel and (name in _USABLE_WHEELS_ON_WINDOWS or not WINDOWS) and (cuda >= (11, 8) or not component.in_toolkit):
-        sources.append("wheels")
-    if component.conda and name not in _NOT_FROM_CONDA and (cuda >= (12, 0) or not component.in_toolkit):
-        sources.insert(0 if cuda[0] == 12 else len(sources), "conda")
-    version = dotted(cuda if component.in_toolkit else cuda[:1])
+    digits = 2 if component.in_toolkit else 1  # what NVIDIA ships apart is built for a whole major version
+    version = dotted(cuda[:digits])
     stem = re.sub(r"^(lib|cuda-)|-(dev|static)$", "", component.conda)
-    choice = Choice(
-        cuda,
-        f"{name}-{version}",
-        conda=(f"cuda-version={dotted(cuda)}", component.conda),
-        keep=f"(lib|cuda-)?{stem}[0-9]*($|[-_])",
-        wheels=(wheel,),
-        is_pinned=component.in_toolkit,
-    )
-    is_packaged = cuda >= component.packaged_since and not (WINDOWS and name in _LINUX_ONLY)
-    steps = tuple((source, (choice,)) for source in sources) if is_packaged else ()
+
+    def choice(release: Version) -> Choice:
+        return Choice(
+            release,
+            f"{component.name}-{version}",
+            conda=(f"cuda-version={dotted(release)}", component.conda),
+            keep=f"(lib|cuda-)?{stem}[0-9]*($|[-_])",
+            wheels=(component.wheel(cuda[0]),),
+            follows_toolkit=component.in_toolkit,
+            archives=(component.archive(cuda),),
+        )
+
+    def choice_of(pin: Pin) -> Choice | None:
+        return choice(pin.cuda) if pin.cuda[:digits] == cuda[:digits] else None
+
+    steps = tuple((source, (choice(cuda),)) for source in _sources(component, cuda))
     by_hand = INSTALLER if component.in_toolkit else f"NVIDIA's own download of {component.title}"
     if which("apt") and (command := install_command(component, cuda, "apt")):
         by_hand += f"; or, with NVIDIA's repository, {command}"
-    return Order(name, f"{component.title} for CUDA {version}", component.megabytes, steps, by_hand)
+    title = f"{component.title} for CUDA {version}"
+    return Order(component.name, title, component.megabytes, steps, by_hand, choice_of, _check_files)
+
+
+def _sources(component: Component, cuda: Version) -> list[str]:
+    name, is_apart = component.name, not component.in_toolkit
+    if WINDOWS and name in _LINUX_ONLY:
+        return []
+    sources = []
+    if cuda >= component.packaged_since:
+        is_usable = name in _USABLE_WHEELS_ON_WINDOWS or not WINDOWS
+        if component.wheel(cuda[0]) and is_usable and (cuda >= (11, 8) or is_apart):
+            sources.append("wheels")
+        if component.conda and name not in _NOT_FROM_CONDA and (cuda >= (12, 0) or is_apart):
+            sources.insert(0 if cuda[0] == 12 else len(sources), "conda")
+    return [*sources, "archives"] if component.archive(cuda) and cuda >= FIRST_RELEASE else sources
 
 
 def static_order(component: Component, cuda: Version) -> Order:
-    """Of nvcc's release if there is one. A library keeps its interface for a major release, so others may do."""
-    releases = sorted(
-        (each for each in RELEASES if each[0] == cuda[0]), key=lambda each: (each > cuda, abs(each[1] - cuda[1]))
-    )
+    """Orders those of nvcc's release if it can. A library keeps its interface for a major release, so others may do."""
+
+    def distance(release: Version) -> int:
+        return abs(release[1] - cuda[1]) + (100 if release > cuda else 0)
+
+    def choice(release: Version) -> Choice:
+        conda, archives = (f"cuda-version={dotted(release)}", package), (component.archive(release),)
+        return Choice(release, f"{name}-{dotted(release)}", conda, f"{package}$", archives=archives, files=r"\.a$")
+
+    def choice_of(pin: Pin) -> Choice | None:
+        return choice(pin.cuda) if pin.cuda[0] == cuda[0] else None
+
     name, package = component.name + STATIC, component.static_conda
-    choices = tuple(
-        Choice(each, f"{name}-{dotted(each)}", (f"cuda-version={dotted(each)}", package), keep=f"{package}$")
-        for each in releases
+    releases = [each for each in RELEASES if each[0] == cuda[0] and each >= FIRST_RELEASE]
+    choices = tuple(map(choice, sorted(releases, key=distance)))
+    sources = ("conda", "archives") if cuda >= (12, 0) else ("archives",)
+    steps = tuple((source, choices) for source in sources) if package and choices and not WINDOWS else ()
+    title = f"static {component.title} for CUDA {cuda[0]}"
+    return Order(
+        name,
+        title,
+        component.megabytes,
+        steps,
+        INSTALLER,
+        choice_of,
+        _check_static_files,
+        lambda pin: distance(pin.cuda),
     )
-    steps = (("conda", choices),) if package and cuda >= (12, 0) and not WINDOWS else ()
-    return Order(name, f"static {component.title} for CUDA {cuda[0]}", component.megabytes, steps, INSTALLER)
 
 
-def check_static_files(entry: Fetched, folder: str) -> Fetched:
+def _check_static_files(entry: Fetched, folder: str) -> Fetched:
     if not any(name.endswith(".a") for libraries in entry.library_folders for name in list_folder(libraries)):
         raise Unavailable("its package holds no static library")
     return entry
 
 
-def check_files(entry: Fetched, folder: str) -> Fetched:
+def _check_files(entry: Fetched, folder: str) -> Fetched:
     """A package may be a placeholder, or lack its headers."""
     component = COMPONENTS[entry.name]
     if component.headers:

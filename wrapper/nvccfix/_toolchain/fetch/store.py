@@ -6,32 +6,34 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from glob import escape, glob
+from itertools import count
 from typing import Any
 
-from nvccfix._base.files import data_folder
+from nvccfix._base.components import COMPONENTS
 from nvccfix._base.messages import say
 from nvccfix._base.programs import list_folder
 from nvccfix._base.releases import Version
-
-TOOLKIT = "toolkit"
-HOST_COMPILER = "g++"
-STATIC = "-static"  # after the name of a component, for its static libraries
+from nvccfix._toolchain.fetch.contents import conda_records, files_in, lost_files, put_back, write_list
+from nvccfix._toolchain.fetch.location import make_folder, open_up, store_root
+from nvccfix._toolchain.fetch.pins import PLATFORM, TOOLKIT, Package, Pin
 
 _RECORD = "fetched.json"
 _FORMAT = 1
 _UNFINISHED = "unfinished-"
+_ROOTS = {"conda": ("targets/*", ".", "Library"), "wheels": ("nvidia/*", "cutensor"), "archives": (".",)}
 
 
 @dataclass(frozen=True)
 class Fetched:
-    """`name` is TOOLKIT, HOST_COMPILER or a component's, perhaps with STATIC, and `cuda` the release that it is for.
+    """One download. `name` is TOOLKIT, HOST_COMPILER or a component's, perhaps with an ending such as STATIC.
 
-    `folder` is a conda prefix if `source` is `conda`, and like site-packages if it is `wheels`. `packages` holds
-    `NAME VERSION` for each. `program` is nvcc or g++, and empty for a library.
+    `cuda` is the release that it is for. `folder` is like a conda prefix, site-packages or a toolkit, according to
+    `source`. `packages` holds `NAME VERSION` for each. `program` is nvcc or g++, and empty for a library.
+    `needs_pin` is set if only a project that pins this very download may see it.
     """
 
     name: str
@@ -40,6 +42,9 @@ class Fetched:
     folder: str
     packages: tuple[str, ...]
     program: str = ""
+    hashes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
+    platform: str = PLATFORM
+    needs_pin: bool = False
 
     @property
     def include_folders(self) -> list[str]:
@@ -49,14 +54,46 @@ class Fetched:
     def library_folders(self) -> list[str]:
         return self._folders("lib", "lib/x64", "lib/stubs")
 
+    @property
+    def loaded_folders(self) -> list[str]:
+        """Lists those that may hold shared libraries or DLLs."""
+        return self._folders("lib", "bin", "bin/x64", "bin/x86_64")
+
     def _folders(self, *names: str) -> list[str]:
-        roots = ("targets/*", ".", "Library") if self.source == "conda" else ("nvidia/*", "cutensor")
+        roots = _ROOTS.get(self.source, ())
         patterns = (os.path.join(escape(self.folder), root, name) for root in roots for name in names)
         return [os.path.normpath(path) for pattern in patterns for path in sorted(glob(pattern))]
 
+    @property
+    def pin(self) -> Pin:
+        """Describes it from its record alone. `pin_of` also finds the hashes that an old record lacks."""
+        packages = []
+        for name, _, version in (package.partition(" ") for package in self.packages):
+            name = name.lower().replace("_", "-") if self.source == "wheels" else name
+            packages.append(Package(name, version, self.hashes.get(name, ())))
+        return Pin(self.name, self.cuda, self.platform, self.source, tuple(sorted(packages)))
+
+    def lost_file(self) -> str:
+        """Names a file that it has lost; empty if it is whole. A library's static ones can be fetched apart."""
+        if self.program and not os.path.exists(self.program):
+            return os.path.relpath(self.program, self.folder)
+        needs_static = self.name not in COMPONENTS or not COMPONENTS[self.name].static_conda
+        return next((path for path in lost_files(self.folder) if needs_static or not path.endswith(".a")), "")
+
+
+def pin_of(entry: Fetched) -> Pin:
+    """Gives the pin that replays a download.
+
+    The first release recorded no hashes. conda's own records have them; its wheels are pinned by version alone.
+    """
+    if entry.hashes or entry.source != "conda":
+        return entry.pin
+    records = (record for record in conda_records(entry.folder) if record.get("sha256"))
+    return replace(entry, hashes={str(record.get("name")): (str(record["sha256"]),) for record in records}).pin
+
 
 def store_folder() -> str:
-    return os.path.join(data_folder(), "fetched")
+    return os.path.join(store_root(), "fetched")
 
 
 def index_folder() -> str:
@@ -64,8 +101,8 @@ def index_folder() -> str:
     return os.path.join(store_folder(), "conda-index")
 
 
-def fetched() -> list[Fetched]:
-    """Newest CUDA first."""
+def stored() -> list[Fetched]:
+    """Lists every download, newest CUDA first: also the damaged ones, and those of other platforms."""
     try:
         store = store_folder()
     except OSError:
@@ -73,6 +110,12 @@ def fetched() -> list[Fetched]:
     names = [name for name in list_folder(store) if not name.startswith(_UNFINISHED)]
     entries = filter(None, (_read(os.path.join(store, name)) for name in names))
     return sorted(entries, key=lambda entry: entry.cuda, reverse=True)
+
+
+def fetched() -> list[Fetched]:
+    """Lists this platform's downloads, without a damaged toolkit. Whoever takes another asks for its `lost_file`."""
+    entries = (entry for entry in stored() if entry.platform == PLATFORM)
+    return [entry for entry in entries if entry.name != TOOLKIT or not entry.lost_file()]
 
 
 def _load(folder: str) -> dict[str, Any]:
@@ -89,15 +132,33 @@ def _read(folder: str) -> Fetched | None:
         if record["format"] != _FORMAT:
             return None
         major, minor = map(int, record["cuda"])
-        program = record["program"] and os.path.join(folder, record["program"])
-        entry = Fetched(record["name"], (major, minor), record["source"], folder, tuple(record["packages"]), program)
+        return Fetched(
+            str(record["name"]),
+            (major, minor),
+            str(record["source"]),
+            folder,
+            tuple(map(str, record["packages"])),
+            record["program"] and os.path.join(folder, record["program"]),
+            {name: tuple(map(str, hashes)) for name, hashes in dict(record.get("sha256", {})).items()},
+            str(record.get("platform", PLATFORM)),
+            bool(record.get("needs_pin")),
+        )
     except (ValueError, LookupError, TypeError):
         return None
-    return entry if not program or os.path.exists(program) else None
+
+
+def free_name(name: str) -> str:
+    """Finds a name in the store that no other download has, be it another version's, platform's or nvccfix's."""
+
+    def is_free(each: str) -> bool:
+        folder = os.path.join(store_folder(), each)
+        return not _read(folder) and _load(folder).get("format", _FORMAT) == _FORMAT
+
+    return next(filter(is_free, (f"{name}-{number}" if number > 1 else name for number in count(1))))
 
 
 def publish(staged: Fetched, folder: str) -> Fetched:
-    """Moves a complete folder to its place in the store, where it replaces a damaged one."""
+    """Moves a complete folder to its place in the store, where it replaces one that has no readable record."""
     record = {
         "format": _FORMAT,
         "name": staged.name,
@@ -105,11 +166,14 @@ def publish(staged: Fetched, folder: str) -> Fetched:
         "source": staged.source,
         "packages": staged.packages,
         "program": staged.program and os.path.relpath(staged.program, staged.folder),
+        "sha256": dict(staged.hashes),
+        "platform": staged.platform,
+        "needs_pin": staged.needs_pin,
     }
+    write_list(staged.folder, files_in(staged.folder))
     with open(os.path.join(staged.folder, _RECORD), "w", encoding="utf-8") as file:
         json.dump(record, file, indent=1)
-    if _load(folder).get("format", _FORMAT) != _FORMAT:
-        raise OSError(f"{folder} is from a later nvccfix")
+    open_up(staged.folder)
     if os.path.lexists(folder):
         remove(folder)
     os.rename(staged.folder, folder)
@@ -118,9 +182,16 @@ def publish(staged: Fetched, folder: str) -> Fetched:
     raise OSError(f"cannot read {folder} back")
 
 
+def mend(damaged: Fetched, staged: Fetched) -> Fetched:
+    """Gives a download back what it has lost, from a new copy of the same packages."""
+    put_back(staged.folder, damaged.folder)
+    open_up(damaged.folder)
+    return damaged
+
+
 def remove(folder: str) -> None:
     """Renames it first, so that an interruption leaves no record beside half of its files. That needs no free space."""
-    trash = os.path.join(store_folder(), _UNFINISHED + os.urandom(6).hex())
+    trash = os.path.join(os.path.dirname(folder), _UNFINISHED + os.urandom(6).hex())
     os.rename(folder, trash)
     if os.path.isdir(trash) and not os.path.islink(trash):
         shutil.rmtree(trash)
@@ -142,8 +213,9 @@ def workspace() -> Iterator[str]:
 def locked() -> Iterator[None]:
     """Lets one process at a time change the store, and clears away what a killed one left."""
     store = store_folder()
-    os.makedirs(store, exist_ok=True)
+    make_folder(store)
     with open(os.path.join(store, "lock"), "wb") as lock:
+        open_up(lock.name)
         if not _try_lock(lock.fileno()):
             say("waiting for another nvccfix to finish its download")
             while not _try_lock(lock.fileno()):

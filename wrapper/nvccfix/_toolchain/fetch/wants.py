@@ -1,4 +1,7 @@
-"""What a cure can ask for. The store answers first, with no consent and no network. Each may raise FetchError."""
+"""What a cure can ask for. The store answers first, with no consent and no network. Each may raise FetchError.
+
+Of `pins`, one that fits a download makes it exactly that. The others are passed over.
+"""
 
 from collections.abc import Collection, Iterable
 
@@ -6,57 +9,30 @@ from nvccfix._base.components import COMPONENTS
 from nvccfix._base.releases import Version
 from nvccfix._toolchain.fetch.delivery import obtain
 from nvccfix._toolchain.fetch.errors import FetchError as FetchError
-from nvccfix._toolchain.fetch.host_compiler import add_scripts, host_compiler_order, major_of, newest_accepted
-from nvccfix._toolchain.fetch.libraries import (
-    check_files,
-    check_static_files,
-    library_order,
-    serves,
-    static_order,
-    with_needs,
-)
-from nvccfix._toolchain.fetch.order import Order
-from nvccfix._toolchain.fetch.store import HOST_COMPILER, TOOLKIT, Fetched, fetched
-from nvccfix._toolchain.fetch.toolkits import find_nvcc, fitting_releases, toolkit_order
+from nvccfix._toolchain.fetch.host_compiler import host_compiler_order
+from nvccfix._toolchain.fetch.libraries import library_order, static_order, with_needs
+from nvccfix._toolchain.fetch.pins import Pin
+from nvccfix._toolchain.fetch.store import Fetched
+from nvccfix._toolchain.fetch.toolkits import fitting_releases, toolkit_order
 
 
-def fetch_toolkit(version: tuple[int, ...], allowed: bool) -> Fetched:
-    """nvcc, the runtime and CCCL. `version` is `()` for any, `(12,)` or `(12, 6)`."""
-    releases = fitting_releases(version)
-
-    def stored(order: Order) -> Fetched | None:
-        toolkits = {entry.cuda: entry for entry in fetched() if entry.name == TOOLKIT}
-        return next((toolkits[release] for release in releases if release in toolkits), None)
-
-    return obtain([toolkit_order(version, releases)], allowed, stored, find_nvcc)[0]
+def fetch_toolkit(version: tuple[int, ...], allowed: bool, pins: Collection[Pin] = ()) -> Fetched:
+    """Gives nvcc, the runtime and CCCL. `version` is `()` for any, `(12,)` or `(12, 6)`."""
+    return obtain([toolkit_order(version, fitting_releases(version))], allowed, pins)[0]
 
 
-def fetch_components(names: Iterable[str], cuda: Version, allowed: bool, have: Collection[str] = ()) -> list[Fetched]:
-    """One entry for each component, and for each that those need unless it is in `have`."""
-
-    def stored(order: Order) -> Fetched | None:
-        return next((entry for entry in fetched() if serves(entry, order.name, cuda)), None)
-
-    orders = [library_order(component, cuda) for component in with_needs(names, cuda, have)]
-    return obtain(orders, allowed, stored, check_files)
+def fetch_components(
+    names: Iterable[str], cuda: Version, allowed: bool, have: Collection[str] = (), pins: Collection[Pin] = ()
+) -> list[Fetched]:
+    """Gives one entry for each component, and for each that those need unless it is in `have`."""
+    return obtain([library_order(component, cuda) for component in with_needs(names, cuda, have)], allowed, pins)
 
 
-def fetch_static_libraries(name: str, cuda: Version, allowed: bool) -> Fetched:
-    """Those of one component."""
-
-    def stored(order: Order) -> Fetched | None:
-        return next((entry for entry in fetched() if entry.name == order.name and entry.cuda[0] == cuda[0]), None)
-
-    return obtain([static_order(COMPONENTS[name], cuda)], allowed, stored, check_static_files)[0]
+def fetch_static_libraries(name: str, cuda: Version, allowed: bool, pins: Collection[Pin] = ()) -> Fetched:
+    """Gives those of one component."""
+    return obtain([static_order(COMPONENTS[name], cuda)], allowed, pins)[0]
 
 
-def fetch_host_compiler(cuda: Version, allowed: bool) -> Fetched:
-    """Its `program` is a g++ that this toolkit accepts, with a `gcc` beside it."""
-
-    def stored(order: Order) -> Fetched | None:
-        compilers = [entry for entry in fetched() if entry.name == HOST_COMPILER]
-        return max(
-            (entry for entry in compilers if major_of(entry) <= newest_accepted(cuda)), key=major_of, default=None
-        )
-
-    return obtain([host_compiler_order(cuda)], allowed, stored, add_scripts)[0]
+def fetch_host_compiler(cuda: Version, allowed: bool, pins: Collection[Pin] = ()) -> Fetched:
+    """Gives an entry whose `program` is a g++ that this toolkit accepts, with a `gcc` beside it."""
+    return obtain([host_compiler_order(cuda)], allowed, pins)[0]

@@ -1,5 +1,6 @@
-"""NVIDIA's wheels, installed into a folder by pip or uv, which bring the user's index, proxy and certificates."""
+"""NVIDIA's wheels, fetched by pip or uv, which bring the user's index, proxy and certificates."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -9,76 +10,141 @@ from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.version import InvalidVersion, Version
+
 from nvccfix._base.programs import WINDOWS, which
 from nvccfix._base.releases import dotted
 from nvccfix._toolchain.fetch.downloader import download
-from nvccfix._toolchain.fetch.errors import Unavailable, Unreachable
-from nvccfix._toolchain.fetch.order import Choice, Delivery
+from nvccfix._toolchain.fetch.errors import NOT_OFFERED, WRONG_HASH, FetchError, Unavailable, Unreachable
+from nvccfix._toolchain.fetch.order import Choice, Delivery, require_pinned_names
+from nvccfix._toolchain.fetch.pins import Package
+from nvccfix._toolchain.fetch.unpack import BadArchive, unpack
 
 _UV_INDEXES = ("UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_CONFIG_FILE")
-# They are about where packages go and what the user's own projects require, not about where packages come from.
-_PIP_OVERRIDES = {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_USER": "0", "PIP_REQUIRE_HASHES": "0"}
+# They are about what the user's own projects require, not about where packages come from.
+_PIP_OVERRIDES = {"PIP_REQUIRE_VIRTUALENV": "0", "PIP_REQUIRE_HASHES": "0"}
+_WHEELS_ALONE = ("--no-deps", "--only-binary", ":all:")
+_HASH = re.compile(r"\b[0-9a-f]{64}\b")
 
 
 def deliver(choices: Sequence[Choice], workspace: str, title: str) -> Delivery:
     folder = os.path.join(workspace, "wheels")
     for choice in choices:
-        candidates = _pinned(choice, workspace, title) if choice.is_pinned else [choice.wheels]
-        if any(_is_installed(requirements, folder, title) for requirements in candidates):
-            packages = sorted(f"{wheel.name} {wheel.version}" for wheel in distributions(path=[folder]))
-            return Delivery(choice, folder, tuple(packages))
-    raise Unavailable("it is not offered")
+        require_pinned_names(choice.exact, (Requirement(each).name for each in choice.wheels))
+        for requirements in _updates(choice, workspace, title) if choice.follows_toolkit else [choice.wheels]:
+            if choice.exact and not _allows(requirements, choice.exact):
+                continue
+            pinned = [f"{package.name}=={package.version}" for package in choice.exact]
+            if packages := _fetch_if_offered(pinned or requirements, choice.exact, folder, title):
+                return Delivery(choice, folder, tuple(sorted(packages)))
+    raise Unavailable(NOT_OFFERED)
 
 
-def _pinned(choice: Choice, workspace: str, title: str) -> Iterator[Sequence[str]]:
-    """The pins of each update of the release, newest first, since NVIDIA has withdrawn wheels that one still pins.
+def _updates(choice: Choice, workspace: str, title: str) -> Iterator[Sequence[str]]:
+    """Yields the requirements of each update of the release, newest first: NVIDIA has withdrawn wheels of some.
 
     Installing the metapackage with its dependencies would bring again what the machine or the store has.
     """
-    folder, wanted = os.path.join(workspace, "pins"), f"cuda-toolkit=={dotted(choice.cuda)}.*"
-    while _is_installed([wanted], folder, title):
+    folder, wanted = os.path.join(workspace, "versions"), f"cuda-toolkit=={dotted(choice.cuda)}.*"
+    while _fetch_if_offered([wanted], (), folder, title):
         (update,) = distributions(path=[folder])
-        pins = {re.split(r"[^\w-]", line)[0]: line.partition(";")[0].strip() for line in update.requires or ()}
-        if not pins.keys() >= set(choice.wheels):
+        lines = {Requirement(line).name: line.partition(";")[0].strip() for line in update.requires or ()}
+        if not lines.keys() >= set(choice.wheels):
             return
-        yield [pins[name] for name in choice.wheels]
+        yield [lines[name] for name in choice.wheels]
         wanted += f",<{update.version}"
 
 
-def _is_installed(requirements: Sequence[str], folder: str, title: str) -> bool:
-    """Installs them. False if the index does not offer them."""
+def _allows(requirements: Sequence[str], pinned: Sequence[Package]) -> bool:
     try:
-        _install(requirements, folder, title)
+        versions = {package.name: Version(package.version) for package in pinned}
+    except InvalidVersion:
+        return False
+    return all(
+        each.specifier.contains(versions[each.name], prereleases=False) for each in map(Requirement, requirements)
+    )
+
+
+def _fetch_if_offered(requirements: Sequence[str], pinned: Sequence[Package], folder: str, title: str) -> list[Package]:
+    """Unpacks them into `folder`. Empty if the index does not offer them."""
+    shutil.rmtree(folder, ignore_errors=True)  # what an earlier choice left
+    pip, uv = _pip(), which("uv")
+    try:
+        if uv and (not pip or _is_uv_configured()):
+            return _fetch_with_uv(uv, requirements, pinned, folder, title)
+        if pip:
+            return _fetch_with_pip(pip, requirements, pinned, folder, title)
     except Unreachable:
         raise
     except Unavailable:
-        return False
-    return True
+        return []
+    raise Unreachable("neither pip nor uv is installed")
 
 
-def _install(requirements: Sequence[str], folder: str, title: str) -> None:
-    workspace = os.path.dirname(folder)
-    shutil.rmtree(folder, ignore_errors=True)  # what an earlier choice left
-    common = ["--no-deps", "--only-binary", ":all:"]
-    pip, uv = _pip(), which("uv")
-    if uv and (not pip or _is_uv_configured()):
-        # uv checks an index's hashes only when they are in a requirements file.
-        Path(workspace, "wanted.in").write_text("\n".join(requirements))
-        common += ["--python", sys.executable]
-        download(
-            [uv, "pip", "compile", *common, "--generate-hashes", "wanted.in", "-o", "wanted.txt"], workspace, title, {}
-        )
-        install = [uv, "pip", "install", *common, "--no-cache", "--target", folder, "-r", "wanted.txt"]
-        download(install, workspace, title, {})
-        os.remove(os.path.join(workspace, "wanted.txt"))
-    elif pip:
-        # Only at this verbosity does pip tell an index that it cannot reach from one that lacks the package.
-        options = ["-vv", "--no-input", "--disable-pip-version-check", "--no-compile", "--progress-bar", "off"]
-        download(
-            [*pip, "install", *common, *options, "--target", folder, *requirements], workspace, title, _PIP_OVERRIDES
-        )
-    else:
-        raise Unreachable("neither pip nor uv is installed")
+def _fetch_with_pip(
+    pip: list[str], requirements: Sequence[str], pinned: Sequence[Package], folder: str, title: str
+) -> list[Package]:
+    files = Path(f"{folder}-files")
+    # Only at this verbosity does pip tell an index that it cannot reach from one that lacks the package.
+    options = ["-vv", "--no-input", "--disable-pip-version-check", "--progress-bar", "off", "--dest", str(files)]
+    shutil.rmtree(files, ignore_errors=True)
+    download([*pip, "download", *_WHEELS_ALONE, *options, *requirements], str(files.parent), title, _PIP_OVERRIDES)
+    packages = []
+    for wheel in files.glob("*.whl"):
+        name, version, _, _ = parse_wheel_filename(wheel.name)
+        packages.append(_checked(Package(name, str(version), (_sha256(wheel),)), pinned))
+        try:
+            unpack(str(wheel), folder)
+        except BadArchive as error:
+            raise FetchError(str(error)) from None
+        wheel.unlink()
+    return packages
+
+
+def _sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def _fetch_with_uv(
+    uv: str, requirements: Sequence[str], pinned: Sequence[Package], folder: str, title: str
+) -> list[Package]:
+    """uv keeps no file to hash, and checks an index's hashes only when they are in a requirements file."""
+    workspace = Path(folder).parent
+
+    def run(*words: str) -> None:
+        download([uv, "pip", *words, *_WHEELS_ALONE, "--python", sys.executable], str(workspace), title, {})
+
+    def compiled(name: str) -> str:
+        (workspace / name).unlink(missing_ok=True)
+        run("compile", "--generate-hashes", "wanted.in", "-o", name)
+        return (workspace / name).read_text("utf-8")
+
+    (workspace / "wanted.in").write_text("\n".join(requirements))
+    listed = re.findall(r"(?m)^([\w.-]+)==(\S+)((?:[\s\\]+--hash=\S+)*)", compiled("wanted.txt"))
+    for_this_platform = set(_HASH.findall(compiled("pylock.toml")))
+    packages = []
+    for name, version, text in listed:
+        hashes = [each for each in _HASH.findall(text) if each in for_this_platform] or _HASH.findall(text)
+        packages.append(_checked(Package(canonicalize_name(name), version, tuple(hashes)), pinned))
+    lines = (str(package).replace(" ", "==", 1).replace(" sha256", " --hash=sha256") for package in packages)
+    (workspace / "wanted.txt").write_text("\n".join(lines))
+    run("install", "--no-cache", "--target", folder, "-r", "wanted.txt")
+    return packages
+
+
+def _checked(package: Package, pinned: Sequence[Package]) -> Package:
+    """Keeps those of its hashes that the pin allows, and refuses it if that leaves none."""
+    if not (allowed := next((each.hashes for each in pinned if each.name == package.name), ())):
+        return package
+    if not (hashes := tuple(each for each in package.hashes if each in allowed)):
+        raise FetchError(WRONG_HASH)
+    return package._replace(hashes=hashes)
 
 
 def _pip() -> list[str]:
