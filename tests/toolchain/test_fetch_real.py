@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 
 from nvccfix._toolchain.fetch.wants import fetch_components, fetch_host_compiler, fetch_toolkit
+from nvccfix._toolchain.supplies import survey
+from nvccfix._toolchain.view import assemble
 from tests.support import MAIN
+from tools import toolbox
 
 pytestmark = pytest.mark.large
 
@@ -26,13 +29,16 @@ def test_a_toolkit_compiles_with_its_libraries(project, cuda, source):
     project.succeeds([toolkit.program, "-c", "k.cu", *(f"-I{path}" for part in parts for path in part.include_folders)])
 
 
-def test_a_fetched_compiler_builds_against_this_system(project):
-    compiler = fetch_host_compiler((11, 8), allowed=True).program
+def test_cuda_11_and_a_fetched_compiler_build_against_this_system(project, monkeypatch):
+    monkeypatch.setenv("NVCCFIX_CUDA_REDIST", str(toolbox.cuda_11() / "redist"))
+    toolkit, compiler = fetch_toolkit((11,), allowed=True), fetch_host_compiler((11, 8), allowed=True).program
     assert project.succeeds([compiler, "-dumpversion"]).stdout.startswith("11")
-    project.write("k.cu", "#include <iostream>\n__global__ void k() {}\nint main() { std::cout << __GNUC__; }\n")
-    project.succeeds([fetch_toolkit((12, 9), allowed=True).program, "-ccbin", compiler, "k.cu", "-o", "k"])
+    kernel = "texture<float> t;\n__global__ void k(float *to) { *to = tex1Dfetch(t, 0); }\n"
+    project.write("k.cu", f"#include <iostream>\n{kernel}int main() {{ std::cout << __GNUC__; }}\n")
+    view = assemble(survey(toolkit.program), "")
+    project.succeeds([view.nvcc, "-ccbin", compiler, "-cudart=shared", "k.cu", "-o", "k"], COMPILER_PATH=view.linker)
     assert project.succeeds("./k").stdout == "11"
-    assert not re.search("R(UN)?PATH", project.succeeds("readelf -d k").stdout)
+    assert re.findall(r"R(?:UN)?PATH.*\[(.*)\]", project.succeeds("readelf -d k").stdout) == [view.runtime]
     project.write("a.c", "#include <stdio.h>\n")
     assert "/usr/include/stdio.h" in project.succeeds([Path(compiler).with_name("gcc"), "-M", "a.c"]).stdout.split()
 
