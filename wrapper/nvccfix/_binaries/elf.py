@@ -64,7 +64,7 @@ class Elf:
 
     def symbols(self) -> Symbols | None:
         """None if the table of sections was stripped, since only that says how many there are."""
-        table = next((each for each in self._sections if each.sh_type == "SHT_DYNSYM"), None)
+        table = next((each for each in self._sections() if each.sh_type == "SHT_DYNSYM"), None)
         if table is None:
             return None if self._tags else Symbols(frozenset(), ())
         layout = struct.Struct(self._order + ("IBxH16x" if self._is_64_bit else "I8xBxH"))  # name, binding, section
@@ -106,20 +106,20 @@ class Elf:
                 self._span(segment)
         return segments
 
-    @cached_property
-    def _sections(self) -> list[Any]:
-        is_usable = self._header.e_shoff and self._header.e_shstrndx < self._header.e_shnum <= _MOST_ENTRIES
-        return list(self._table(self._layouts.Elf_Shdr, self._header.e_shoff, self._header.e_shnum if is_usable else 0))
+    def _sections(self, first: int = 0) -> Iterator[Any]:
+        """Nothing if the table was stripped. They are parsed as they are asked for, since that takes time."""
+        layout, header = self._layouts.Elf_Shdr, self._header
+        is_usable = header.e_shoff and header.e_shstrndx < header.e_shnum <= _MOST_ENTRIES
+        return self._table(layout, header.e_shoff + first * layout.sizeof(), header.e_shnum - first if is_usable else 0)
 
     def _fatbins(self) -> tuple[Span, ...] | None:
         """A device link leaves its inputs in the file, and they count only where it has made nothing."""
-        if not self._sections:
+        if not (names := next(self._sections(self._header.e_shstrndx), None)):
             return None
-        names = self._sections[self._header.e_shstrndx]
         table = self._reader.read(names.sh_offset, names.sh_size)
         for name in (b".nv_fatbin\0", b"__nv_relfatbin\0"):
-            named = [each for each in self._sections if table.startswith(name, each.sh_name)]
-            if found := [each for each in named if each.sh_type == "SHT_PROGBITS"]:
+            named = (each for each in self._sections() if table.startswith(name, each.sh_name))
+            if name in table and (found := [each for each in named if each.sh_type == "SHT_PROGBITS"]):
                 return tuple((each.sh_offset, each.sh_offset + each.sh_size) for each in found)
         return ()
 

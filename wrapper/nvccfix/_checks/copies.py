@@ -18,9 +18,8 @@ if TYPE_CHECKING:
 class Copies:
     """Each method yields only files that `needer` could load."""
 
-    def __init__(self, hosts: Hosts, python: str | None) -> None:
+    def __init__(self, hosts: Hosts) -> None:
         self._hosts = hosts
-        self._python = python or ""
 
     @cached_property
     def packages(self) -> "list[Package]":
@@ -63,7 +62,7 @@ class Copies:
         from nvccfix._toolchain.places import other_places, preferred_places
         from nvccfix._toolchain.search import usual_roots
 
-        places = [*preferred_places(self._python), *other_places()]
+        places = [*preferred_places(self._hosts.python_path), *other_places()]
         folders = [folder for place in places for folder in place.libraries]
         if not WINDOWS:
             return folders

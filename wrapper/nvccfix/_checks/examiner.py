@@ -7,11 +7,12 @@ from dataclasses import replace
 from nvccfix._base.messages import BUILD_COMMAND
 from nvccfix._binaries.gpu_code import read_gpu_code
 from nvccfix._binaries.reader import DamagedBinary
+from nvccfix._checks.causes.case import Case
+from nvccfix._checks.causes.diagnosis import load_findings
 from nvccfix._checks.copies import Copies
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.gpu_fit import gpu_findings, gpus_served
 from nvccfix._checks.library_names import cuda_component, is_torch_library
-from nvccfix._checks.load_faults import Diagnosis
 from nvccfix._checks.loader.hosts import Hosts
 from nvccfix._checks.loader.library import Shelf
 from nvccfix._checks.loader.process import Load
@@ -31,8 +32,8 @@ class Examiner:
         self._only_cuda = only_cuda
         self._installed_in: dict[str, str] = {}
         self._hosts = Hosts(destination, shelf, self._installed_in)
-        self._copies = Copies(self._hosts, destination.python)
-        self.remedies = Remedies(destination, self._hosts)
+        self._copies = Copies(self._hosts)
+        self._remedies = Remedies(destination, self._hosts)
 
     def verdict(self, subject: Subject, others: Sequence[Subject]) -> Verdict:
         """`others` are inspected with it."""
@@ -52,7 +53,7 @@ class Examiner:
             runs_on=gpus_served(subject, destination),
             package=subject.package_name,
         )
-        fit = list(gpu_findings(subject, destination, self.remedies))
+        fit = list(gpu_findings(subject, destination, self._remedies))
         if not subject.linked:
             return Verdict(subject, file, fit=fit)
         if system or (python := other_python(subject, self._hosts)):
@@ -83,7 +84,7 @@ class Examiner:
         arch = ",".join(self._destination.gpus) or "native"
         advice = f"Build it with its CUDA option on: `nvccfix run --arch {arch} -- {BUILD_COMMAND}`."
         if first.package and not first.package.wheel:
-            advice = self.remedies.rebuild(first, "--arch", arch)
+            advice = self._remedies.rebuild(first, "--arch", arch)
         return [first.finding("built-without-cuda", message, advice)]
 
     def _reaches_cuda(self, subject: Subject, others: Sequence[Subject]) -> bool:
@@ -100,13 +101,13 @@ class Examiner:
             path = failure.root.path
             owner = subject.package if subject.package_name == "torch" else self._copies.owner(path)
             torch = Subject(path, path, "library", failure.root.linked, package=owner)
-            findings = self._diagnosis(torch, Opening(failure, is_extension=True, in_python=True), []).findings()
+            findings = self._findings(torch, Opening(failure, is_extension=True, in_python=True), [])
             if faults := [each for each in findings if not each.is_note]:
                 return [replace(each, message=f"PyTorch itself does not load: {each.message}") for each in faults]
-        return self._diagnosis(subject, opening, others).findings()
+        return self._findings(subject, opening, others)
 
-    def _diagnosis(self, subject: Subject, opening: Opening, others: Sequence[Subject]) -> Diagnosis:
-        return Diagnosis(subject, opening, others, self._destination, self._hosts, self._copies, self.remedies)
+    def _findings(self, subject: Subject, opening: Opening, others: Sequence[Subject]) -> list[Finding]:
+        return load_findings(Case(subject, opening, others, self._hosts, self._copies, self._remedies))
 
     def _fit_of_libraries(self, subject: Subject, load: Load, others: Sequence[Subject]) -> Iterator[Finding]:
         """A file with no kernels of its own often has them in a library of the same project."""
@@ -122,7 +123,7 @@ class Examiner:
                 holder = Subject(path, path, "library", library.linked, read_gpu_code(path, library.linked))
             except (DamagedBinary, OSError):
                 continue
-            for finding in gpu_findings(holder, self._destination, self.remedies):
+            for finding in gpu_findings(holder, self._destination, self._remedies):
                 is_note = finding.is_note or not (self._destination.gpus_are_asked or subject.uses_cuda)
                 yield replace(finding, is_note=is_note)
 

@@ -6,7 +6,7 @@ from nvccfix._base.releases import Version, dotted
 from nvccfix._binaries.gpu_code import Module, ascending
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.records import Finding
-from nvccfix._checks.remedies import Remedies
+from nvccfix._checks.remedies import Remedies, update_driver_or
 from nvccfix._checks.subject import Subject
 from nvccfix._command.architectures import PTX, number_of
 from nvccfix._rules._gpu_code import serves
@@ -37,7 +37,7 @@ def gpu_findings(subject: Subject, destination: Destination, remedies: Remedies)
                 f"which a driver for {dotted(driver)} cannot read"
             )
             advice = remedies.serve_gpu(subject, gpu, is_newer=False)
-            yield subject.finding("driver", message, f"Update the driver, or {advice[0].lower()}{advice[1:]}", gpu=gpu)
+            yield subject.finding("driver", message, update_driver_or(advice), gpu=gpu)
         elif not subject.package and (rest := [m for m in modules if not _runs(m, gpu, driver) and not is_special(m)]):
             counts = sum(each.count for each in rest), sum(each.count for each in modules)
             message = "{} of the {} CUDA sources in ".format(*counts)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from nvccfix._checks.packages import Package
 
 _SMALL_BYTES = 8 * MIB  # searching such a file is quicker than importing the reader of its format
+_TINY_BYTES = MIB // 2  # and such a file, quicker than using that reader
 # What build tools compile to learn about the compiler.
 _PROBES = re.compile(r"[\\/](CMakeFiles[\\/](\d+\.\d+[^\\/]*|CMakeScratch|CMakeTmp)|meson-private)$")
 _NOT_BINARY = "is not a program, library, object, archive or wheel"
@@ -60,6 +61,20 @@ class Inspector:
             findings += self._without_cuda(list(verdicts.values()))
         files = tuple(each.file for each in verdicts.values())
         return self._as_shown(Inspection(files, tuple(dict.fromkeys(findings)), tuple(self._unreadable)))
+
+    def concerns_cuda(self, package: "Package") -> bool:
+        """Whether one of its shared libraries has GPU code, links CUDA or PyTorch, or is too damaged to tell."""
+        for path in filter(os.path.isfile, package.library_paths):
+            try:
+                if os.path.getsize(path) <= _TINY_BYTES and not may_concern_cuda(path):
+                    continue
+                subject = Subject(path, path, "library", self._shelf.linked(path))
+                if subject.uses_cuda or subject.uses_torch or (subject.linked and subject.linked.fatbins):
+                    return True
+            except (DamagedBinary, OSError):
+                if "torch" in package.requirements or package.key == "torch" or _mentions_cuda(path):
+                    return True
+        return False
 
     @cached_property
     def _examiner(self) -> "Examiner":
@@ -170,6 +185,10 @@ class Inspector:
         findings = (replace(f, **{name: shown(getattr(f, name)) for name in texts}) for f in inspection.findings)  # type: ignore[arg-type]
         unreadable = (replace(each, path=shown(each.path)) for each in inspection.unreadable)
         return Inspection(tuple(files), tuple(findings), tuple(unreadable))
+
+
+def _mentions_cuda(path: str) -> bool:
+    return os.access(path, os.R_OK) and kind_of(path) is not None and may_concern_cuda(path)
 
 
 def site_of(path: str) -> str:

@@ -22,6 +22,7 @@ from nvccfix._toolchain.python import import_folders
 
 _OPENS_LIBRARIES = (b"CDLL", b"LoadLibrary", b"add_dll_directory", b"pathfinder", b"RTLD_", b"dlopen(")
 _NAMES_CUDA = (b"nvidia", b"NVIDIA", b"cudart", b"cublas", b"cudnn", b"CUDA_PATH", b"CUDA_HOME", b"pathfinder")
+_SOURCES = (".py", ".pyc", ".pyi", ".h")  # nine files in ten
 _IMPORTS_TORCH = re.compile(rb"(?m)^(import|from) torch\b")
 
 
@@ -108,13 +109,20 @@ class Package:
     @cached_property
     def binaries(self) -> list[str]:
         """With those named as extensions, whatever they hold: one that is cut short must not go unseen."""
-        paths = dict.fromkeys(map(self.path_of, filter(has_binary_name, self.files)))
+        paths = dict.fromkeys(
+            self.path_of(name) for name in self.files if not name.endswith(_SOURCES) and has_binary_name(name)
+        )
         return [path for path in paths if kind_of(path) or (is_named_as_extension(path) and os.path.isfile(path))]
 
     @cached_property
+    def library_paths(self) -> list[str]:
+        """Its shared libraries, going by their names alone."""
+        return [self.path_of(name) for name in self.files if not name.endswith(_SOURCES) and has_library_name(name)]
+
+    @cached_property
     def libraries(self) -> dict[str, str]:
-        """The path of each of its shared libraries, by file name. It opens none."""
-        return {os.path.basename(name): self.path_of(name) for name in filter(has_library_name, self.files)}
+        """The same, by file name."""
+        return {os.path.basename(path): path for path in self.library_paths}
 
     @cached_property
     def opens_libraries(self) -> bool:

@@ -47,7 +47,28 @@ def install_fitting_torch(destination: Destination, installed: str, installer: s
         return f"Install PyTorch's build for CUDA {dotted(build.cuda)}: `{command}`."
     if fitting_build(destination.gpus, None, installed):
         return "Update the driver: no build of PyTorch serves this GPU with it."
-    return "No build of PyTorch that nvccfix knows serves this GPU; https://pytorch.org/get-started/ lists them all."
+    return "Look for a build for this GPU at https://pytorch.org/get-started/, since nvccfix knows of none."
+
+
+def update_driver_or(advice: str) -> str:
+    return (
+        advice if advice.startswith("Update the driver") else f"Update the driver, or {advice[0].lower()}{advice[1:]}"
+    )
+
+
+def reinstall(package: "Package | None", python: str | None) -> str:
+    """For a package with a damaged file."""
+    if not package or package.wheel:
+        return "Install or build it again."
+    if package.installer == "conda":
+        return f"Install it again: `{typed('conda', 'install', '--force-reinstall', package.name)}`."
+    words = ["--no-cache-dir", "--force-reinstall", "--no-deps"]
+    if origin := package.origin:
+        words += ["--no-build-isolation"] if "torch" in package.requirements else []
+        words += ["--editable", origin.target] if origin.is_editable else [origin.target]
+    else:
+        words += [f"{package.name}=={package.version}", *_index(package.version)]
+    return f"Install it again: `{pip_install(python, *words, installer=package.installer)}`."
 
 
 class Remedies:
@@ -76,23 +97,11 @@ class Remedies:
             start = "Take a wheel that fits from its makers or, if the index has its source, build it here"
         return f"{start}: `{run} {self._pip(package, *words)}`."
 
-    def reinstall(self, package: "Package | None") -> str:
-        if not package or package.wheel:
-            return "Install or build it again."
-        if package.installer == "conda":
-            return f"Install it again: `{typed('conda', 'install', '--force-reinstall', package.name)}`."
-        origin = package.origin
-        if origin and not origin.target.endswith(".whl"):
-            return self.rebuild(Subject("", "", "library", package=package))
-        words = ("--no-cache-dir", "--force-reinstall", "--no-deps")
-        wanted = [origin.target] if origin else [f"{package.name}=={package.version}", *_index(package.version)]
-        return f"Install it again: `{self._pip(package, *words, *wanted)}`."
-
     def fit_torch(self, subject: Subject) -> str:
         """For an extension that was built for another PyTorch."""
         package, torch = subject.package, self._hosts.torch
         if package and package.name == "torch":
-            return self.reinstall(package)
+            return reinstall(package, self._destination.python)
         if not (package and torch and _is_ready_made(package) and (_pins_torch(package) or package.name in _TORCHS)):
             return self.rebuild(subject)
         installed = self._installed_version("torch") or torch.version
@@ -125,7 +134,7 @@ class Remedies:
         """For a file whose CUDA is of a later major release than the driver's."""
         package = subject.package
         if package and package.name == "torch":
-            return self.cuda_torch()
+            return update_driver_or(self.cuda_torch())
         if package and _is_ready_made(package) and _CUDA_IN_NAME.search(package.name):
             other = _CUDA_IN_NAME.sub(str(driver[0]), package.name)
             remove = self._pip(package, package.name).replace(" pip install ", " pip uninstall ", 1)
@@ -134,8 +143,7 @@ class Remedies:
                 f"Update the driver, or take its build for CUDA {driver[0]}: `{remove} && {self._pip(package, other)}`."
             )
         advice = self._torchs_own(package) if package and _is_ready_made(package) else ""
-        advice = advice or self.rebuild(subject, "--fetch", "--cuda", str(driver[0]))
-        return f"Update the driver, or {advice[0].lower()}{advice[1:]}"
+        return update_driver_or(advice or self.rebuild(subject, "--fetch", "--cuda", str(driver[0])))
 
     def reach(self, subject: Subject, copy: str, instead_of: Source | None = None, in_python: bool = False) -> str:
         """Makes the loader take `copy`. `instead_of` is how it comes by another one now."""

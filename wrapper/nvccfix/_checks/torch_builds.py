@@ -21,11 +21,11 @@ class Build(NamedTuple):
         return index_of("cu{}{}".format(*self.cuda))
 
 
-# For x86-64, newest first. Those that go on are as PyTorch 2.14.1 lists them in torch/cuda/__init__.py.
+# For x86-64, newest first. From torch/cuda/__init__.py of PyTorch 2.14.1, and its makers' plans for each release.
 _BUILDS = (
     Build((13, 0), "75 80 86 90 100 120", (2, 9), None),
-    Build((12, 8), "75 80 86 90 100 120", (2, 7), (2, 10)),
-    Build((12, 6), "50 60 70 75 80 86 90", (2, 6), None),
+    Build((12, 8), "75 80 86 90 100 120", (2, 7), (2, 11)),
+    Build((12, 6), "50 60 70 75 80 86 90", (2, 6), (2, 14)),
     Build((11, 8), "50 60 70 75 80 86 90", (2, 0), (2, 7)),
 )
 

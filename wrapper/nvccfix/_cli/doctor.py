@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import click
 
@@ -12,7 +12,9 @@ from nvccfix._base.messages import FETCH, RUN, MissingCompiler
 from nvccfix._base.programs import WINDOWS, numbers_in, which
 from nvccfix._base.releases import dotted
 from nvccfix._base.settings import Settings
+from nvccfix._checks.destination import Destination
 from nvccfix._cli.doctor_compilers import examine_compilers
+from nvccfix._cli.doctor_packages import audit_packages
 from nvccfix._cli.doctor_report import Report, describe
 from nvccfix._cli.doctor_runtime import examine_gpus, examine_pytorch
 from nvccfix._cli.toolchains import active_python
@@ -44,6 +46,7 @@ def examine_machine(settings: Settings, as_json: bool) -> int:
         if torch := installed_torch(owner):
             examine_pytorch(report, torch, owner, toolkit, driver, gpus)
             break
+    audit_packages(report, replace(Destination.here(python, settings.arch), gpus_are_asked=False, driver=driver))
     if toolkit and toolkit.root:
         _libraries(report, toolkit, python)
     click.echo(json.dumps(asdict(report)) if as_json else describe(report))

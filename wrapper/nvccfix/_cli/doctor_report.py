@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import click
 
 from nvccfix._base.messages import RUN
+from nvccfix._base.programs import WINDOWS
 
 
 @dataclass
@@ -45,9 +46,19 @@ class Report:
 
 
 def _without_home(text: str) -> str:
-    """A home folder's name is the user's."""
+    """A home folder's name is the user's. A command must still work when it is pasted."""
     home = os.path.expanduser("~")
-    return re.sub(re.escape(home) + r"(?=[\\/])", "~", text, flags=re.IGNORECASE) if len(home) > 3 else text
+    if len(home) <= 3:
+        return text
+    pattern = re.compile(re.escape(home) + r"(?=[\\/])", re.IGNORECASE)
+
+    def in_command(command: str) -> str:
+        if WINDOWS:  # cmd.exe has no ~, and Python's text has doubled backslashes
+            return pattern.sub("%USERPROFILE%", command).replace(home.replace("\\", "\\\\"), "YOUR HOME FOLDER")
+        return pattern.sub("~", command).replace("'~/", "~/'")  # a shell leaves a ~ in quotes alone
+
+    parts = text.split("`")
+    return "`".join(in_command(part) if index % 2 else pattern.sub("~", part) for index, part in enumerate(parts))
 
 
 def describe(report: Report) -> str:

@@ -4,17 +4,19 @@ import re
 
 from nvccfix._base.messages import FETCH, RUN
 from nvccfix._base.releases import dotted, releases_with
+from nvccfix._checks.destination import Destination
+from nvccfix._checks.packages import installed_package
+from nvccfix._checks.remedies import install_fitting_torch, update_driver_or
 from nvccfix._cli.doctor_report import Report
 from nvccfix._command.architectures import PTX, runs_on
 from nvccfix._toolchain.choice import Wanted, best_toolkit
 from nvccfix._toolchain.gpus import Driver
-from nvccfix._toolchain.python import Torch
+from nvccfix._toolchain.python import Torch, import_folders
 from nvccfix._toolchain.toolkit import InstalledToolkit
 
 _WILL_NOT_RUN = "what it builds will not run here"
 _NO_EXTENSIONS = "not PyTorch extensions as it stands"
 _NO_TORCH_ON_GPU = "PyTorch cannot use its GPU"
-_CHOOSE_TORCH = "https://pytorch.org/get-started/locally/ gives the command"
 
 
 def examine_gpus(report: Report, toolkit: InstalledToolkit | None, driver: Driver | None, gpus: list[int]) -> None:
@@ -67,10 +69,13 @@ def _driver(report: Report, toolkit: InstalledToolkit | None, driver: Driver) ->
 def examine_pytorch(
     report: Report, torch: Torch, python: str, toolkit: InstalledToolkit | None, driver: Driver | None, gpus: list[int]
 ) -> None:
+    destination = Destination(python, gpus=tuple(map(str, gpus)), driver=driver)
+    installed = installed_package("torch", import_folders(python))
+    fitting = install_fitting_torch(destination, torch.version, installed.installer if installed else "pip")
     if not torch.cuda:
         report.add("PyTorch", False, f"{torch.version}, built without CUDA")
         message = f"PyTorch {torch.version} was built without CUDA"
-        report.complain("built-without-cuda", message, f"Install a CUDA build; {_CHOOSE_TORCH}.", _NO_EXTENSIONS)
+        report.complain("built-without-cuda", message, fitting, _NO_EXTENSIONS)
         return
     built_for = f"built for CUDA {dotted(torch.cuda)}"
     version = toolkit.version() if toolkit else None
@@ -88,12 +93,12 @@ def examine_pytorch(
         )
     if driver and driver.cuda and driver.cuda[0] < torch.cuda[0]:
         message = f"PyTorch was {built_for}, and the driver is for CUDA {dotted(driver.cuda)}"
-        advice = f"Update the driver, or install the PyTorch for CUDA {driver.cuda[0]}; {_CHOOSE_TORCH}."
+        advice = update_driver_or(fitting)
         report.complain("driver", message, advice, _NO_TORCH_ON_GPU)
-    _torch_kernels(report, torch, gpus)
+    _torch_kernels(report, torch, gpus, fitting)
 
 
-def _torch_kernels(report: Report, torch: Torch, gpus: list[int]) -> None:
+def _torch_kernels(report: Report, torch: Torch, gpus: list[int], advice: str) -> None:
     machine_code = [int(name) for name in torch.architectures()]
     if not machine_code:
         return
@@ -102,6 +107,4 @@ def _torch_kernels(report: Report, torch: Torch, gpus: list[int]) -> None:
     lacking = [gpu for gpu in gpus if not any(runs_on(code, gpu) for code in codes)]
     report.add("PyTorch", not lacking if gpus else None, f"kernels for {' '.join(map(str, machine_code))}")
     for gpu in lacking:
-        which = "a newer" if gpu > min(machine_code) else "an older"
-        advice = f"Install {which} PyTorch build, for {_releases_for(gpu)}; {_CHOOSE_TORCH}."
         report.complain("no-kernel-image", f"PyTorch has no kernels for the sm_{gpu} GPU", advice, _NO_TORCH_ON_GPU)

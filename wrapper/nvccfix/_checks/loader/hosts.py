@@ -24,7 +24,7 @@ class Hosts:
     """`installed_in` is as for LinuxSearch, and may grow."""
 
     def __init__(self, destination: Destination, shelf: Shelf, installed_in: Mapping[str, str]) -> None:
-        self._python = destination.python or ""
+        self.python_path = destination.python or ""
         self._environment = environment = destination.environment
         self._preloaded = [] if WINDOWS else environment.get("LD_PRELOAD", "").replace(":", " ").split()
         self._with_torch: dict[str, tuple[Process, Load | None]] = {}
@@ -35,11 +35,11 @@ class Hosts:
 
     @cached_property
     def interpreter(self) -> Interpreter | None:
-        return describe_python(self._python) if self._python else None
+        return describe_python(self.python_path) if self.python_path else None
 
     @cached_property
     def import_folders(self) -> list[str]:
-        return import_folders(self._python)
+        return import_folders(self.python_path)
 
     @cached_property
     def site(self) -> str:
@@ -50,7 +50,7 @@ class Hosts:
 
     @cached_property
     def torch(self) -> Torch | None:
-        return installed_torch(self._python)
+        return installed_torch(self.python_path)
 
     @cached_property
     def python(self) -> Process | None:

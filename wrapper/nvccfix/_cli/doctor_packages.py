@@ -1,0 +1,64 @@
+"""For `doctor`: whether each installed package with CUDA or PyTorch binaries loads, and serves this GPU."""
+
+import re
+
+from nvccfix._base.components import COMPONENTS
+from nvccfix._checks.destination import Destination
+from nvccfix._checks.inspection import Inspector
+from nvccfix._checks.packages import Package, installed_packages
+from nvccfix._checks.records import Inspection
+from nvccfix._checks.remedies import reinstall
+from nvccfix._cli.doctor_report import Report
+from nvccfix._toolchain.python import import_folders
+
+_CAVEAT = "not every installed package will work"
+_PARTS_OF_CUDA = {component.wheel_stem for component in COMPONENTS.values()} | {"nvidia-nvvm"}
+
+
+def audit_packages(report: Report, destination: Destination) -> None:
+    """NVIDIA's libraries get no row: they are checked as far as other packages load them."""
+    inspector = Inspector(destination)
+    first: dict[str, Package] = {}
+    for package in installed_packages(import_folders(destination.python or "")):
+        if package.libraries:
+            first.setdefault(package.key, package)  # a later one of that name is never imported
+    for key, package in sorted(first.items()):
+        if not _is_part_of_cuda(key) and inspector.concerns_cuda(package):
+            _report(report, package, inspector.inspect(packages=[package]), destination)
+
+
+def _is_part_of_cuda(key: str) -> bool:
+    return key.startswith("nvidia-cuda-") or re.sub(r"-cu\d\d$", "", key) in _PARTS_OF_CUDA
+
+
+def _report(report: Report, package: Package, inspection: Inspection, destination: Destination) -> None:
+    is_sound = not inspection.faults and not inspection.unreadable
+    report.add("packages", is_sound, f"{package}: {_state(inspection, destination)}")
+    # PyTorch's own rows have compared it with the driver and the GPU.
+    said = {problem.rule for problem in report.findings if package.key == "torch" and "PyTorch" in problem.message}
+    for finding in inspection.faults:
+        if finding.package != package.name or finding.rule in said & {"driver", "no-kernel-image"}:
+            continue  # a fault of PyTorch's is told once, not for each extension
+        report.complain(finding.rule, f"{package}: {finding.message}", finding.advice, _CAVEAT)
+    for each in inspection.unreadable:
+        report.complain("runtime-library", f"{package}: {each}", reinstall(package, destination.python), _CAVEAT)
+
+
+def _state(inspection: Inspection, destination: Destination) -> str:
+    faults, files = inspection.faults, inspection.files
+    if inspection.unreadable:
+        return "has a damaged file"
+    if any(each.rule not in ("driver", "no-kernel-image") for each in faults):
+        return "does not load"
+    if unserved := [f"sm_{each.gpu}" for each in faults if each.rule == "no-kernel-image"]:
+        return f"has no code for {' and '.join(unserved)}"
+    if faults:
+        return "needs a newer driver"
+    if not any(file.loads for file in files if file.uses_cuda or file.uses_torch):
+        needs_driver = any(note.rule == "driver" for note in inspection.notes)
+        state = "needs the driver to load" if needs_driver else "could not be checked in full"
+    else:
+        state = "loads"
+    if served := [f"sm_{gpu}" for gpu in destination.gpus if any(gpu in file.runs_on for file in files)]:
+        return f"{state}, and has code for {' and '.join(served)}"
+    return state if any(file.has_kernels for file in files) else f"{state}, and has no kernels of its own"
