@@ -124,3 +124,10 @@ def cuda_11() -> Path:
     folder, script = CACHE / "cuda-11.8", ROOT / "tools/cuda-11.sh"
     once(folder, script.read_text(), lambda: run("bash", script, folder, SCRIPTS / "python"))
     return folder
+
+
+def cuobjdump() -> Path:
+    """NVIDIA's own reader of GPU code, to compare with. Many toolkits lack it."""
+    folder, requirement = CACHE / "cuobjdump", "nvidia-cuda-cuobjdump>=13.4"
+    once(folder, requirement, lambda: pip("install", "--no-deps", "--target", folder, requirement))
+    return folder / "nvidia/cu13/bin/cuobjdump"

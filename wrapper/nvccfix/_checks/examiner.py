@@ -66,7 +66,8 @@ class Examiner:
             self._installed_in[subject.package.folder] = self._hosts.site
         opening = open_file(subject, others, self._hosts, self._copies)
         loading = self._loading(subject, opening, others)
-        loads = False if any(not each.is_note for each in loading) else None if opening.load.fails else True
+        is_open = opening.load.fails or any(each.source in ("sibling", "package") for each in opening.load.scope)
+        loads = False if any(not each.is_note for each in loading) else None if is_open else True
         if self._only_cuda:
             loading = [replace(each, is_note=True) if _is_for_others(each) else each for each in loading]
         fit += self._fit_of_libraries(subject, opening.load, others)

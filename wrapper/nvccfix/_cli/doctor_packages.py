@@ -48,17 +48,15 @@ def _state(inspection: Inspection, destination: Destination) -> str:
     faults, files = inspection.faults, inspection.files
     if inspection.unreadable:
         return "has a damaged file"
+    loaded = [file for file in files if file.loads and (file.uses_cuda or file.uses_torch)]
     if any(each.rule not in ("driver", "no-kernel-image") for each in faults):
-        return "does not load"
+        return "loads only in part" if loaded else "does not load"
     if unserved := [f"sm_{each.gpu}" for each in faults if each.rule == "no-kernel-image"]:
         return f"has no code for {' and '.join(unserved)}"
     if faults:
         return "needs a newer driver"
-    if not any(file.loads for file in files if file.uses_cuda or file.uses_torch):
-        needs_driver = any(note.rule == "driver" for note in inspection.notes)
-        state = "needs the driver to load" if needs_driver else "could not be checked in full"
-    else:
-        state = "loads"
+    needs_driver = any(note.rule == "driver" for note in inspection.notes)
+    state = "loads" if loaded else "would load with a driver" if needs_driver else "shows no fault"
     if served := [f"sm_{gpu}" for gpu in destination.gpus if any(gpu in file.runs_on for file in files)]:
         return f"{state}, and has code for {' and '.join(served)}"
     return state if any(file.has_kernels for file in files) else f"{state}, and has no kernels of its own"
