@@ -1,5 +1,6 @@
-"""Compares `inspect` with real loaders and cuobjdump, on wheels from PyPI: `.venv/bin/python -m tests.checks.wheel_trial`.
+"""Compares `inspect` with real loaders and cuobjdump, on wheels from PyPI.
 
+Run `.venv/bin/python -m tests.checks.wheel_trial`.
 It needs Python 3.11, the network and 8 GB, and for the Windows wheels Wine. Name environments to run only those.
 Each wheel is installed alone, without its requirements, beside one PyTorch.
 """

@@ -43,7 +43,7 @@ def is_compilers_library(name: str) -> bool:
 def cuda_component(name: str) -> Component | None:
     """Also for a path, and for a copy that a wheel bundles under another name."""
     name = os.path.basename(name)
-    return COMPONENTS["driver"] if is_driver_library(name) else by_library(_HASH.sub("", name))
+    return by_library(_HASH.sub("", name)) or (COMPONENTS["driver"] if is_driver_library(name) else None)
 
 
 def cuda_major(names: tuple[str, ...]) -> int | None:

@@ -73,18 +73,18 @@ def open_file(subject: Subject, others: Sequence[Subject], hosts: Hosts, copies:
     plain = None
     if not (torch and (subject.uses_torch or os.path.dirname(os.path.dirname(subject.path)) == torch)):
         plain = Opening(python.open(subject.path, fallback), is_extension, in_python=True)
-        if not plain.load.fails:
+        if not plain.load.fails and not any(each.source == "package" for each in plain.load.scope):
             return plain
         wants_torch = any(map(is_torch_library, [*plain.load.missing, *(each.name for each in plain.load.scope)]))
         is_imported = wants_torch or bool(torch and subject.package and subject.package.imports_torch)
         if not torch or not (is_imported or (is_extension and not subject.package)):
-            return plain if wants_torch or not alone else alone
+            return plain if wants_torch or not alone or not plain.load.fails else alone
         plain = None if is_imported else plain
     process, failure = hosts.with_torch(python, torch)
     load = process.open(subject.path, fallback)
     if plain and load.fails:
         return plain
-    return Opening(load, is_extension, True, needs_torch_first=plain is not None, torch_failure=failure)
+    return Opening(load, is_extension, True, needs_torch_first=bool(plain and plain.load.fails), torch_failure=failure)
 
 
 def _torch_folder(subject: Subject, hosts: Hosts) -> str:

@@ -191,8 +191,8 @@ def find_package(name: str, python: str) -> Package | None:
     folders = import_folders(python)
     if package := installed_package(name, folders):
         return package
-    starts = (f"{name}/", f"{name}.")
-    return next((each for each in installed_packages(folders) if any(f.startswith(starts) for f in each.files)), None)
+    starts, candidates = (f"{name}/", f"{name}."), installed_packages(folders) if name.isidentifier() else []
+    return next((each for each in candidates if any(file.startswith(starts) for file in each.files)), None)
 
 
 def package_binaries(name: str, python: str) -> list[str] | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from nvccfix._base.components import Component
 from nvccfix._base.messages import BUILD_COMMAND
-from nvccfix._base.programs import WINDOWS, which
+from nvccfix._base.programs import WINDOWS, list_folder, which
 from nvccfix._base.releases import dotted
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.library_names import majors_with
@@ -90,8 +90,8 @@ class Remedies:
             words += ["--editable", origin.target] if origin.is_editable else [origin.target]
             if origin.is_local and not os.path.exists(origin.target):
                 start = f"Put its source back in {origin.target}, and build it again"
-            elif origin.is_local and os.path.isdir(stale := os.path.join(origin.target, "build")):
-                start = f"Delete {stale}, and build it again"
+            elif origin.is_local and (stale := _left_by_setuptools(origin.target)):
+                run = f"{typed(*(('rmdir', '/s', '/q') if WINDOWS else ('rm', '-r')), *stale)} && {run}"
         else:
             words += ["--no-binary", package.name, f"{package.name}=={package.version.partition('+')[0]}"]
             start = "Take a wheel that fits from its makers or, if the index has its source, build it here"
@@ -227,6 +227,12 @@ class Remedies:
     def _installed_version(self, name: str) -> str:
         """The version in its metadata, which for PyPI's PyTorch lacks the `+cu130` that it gives itself."""
         return package.version if (package := self._installed(name)) else ""
+
+
+def _left_by_setuptools(project: str) -> list[str]:
+    """It would install what these folders hold once more, since no source has changed."""
+    build = os.path.join(project, "build")
+    return [os.path.join(build, name) for name in list_folder(build) if re.match(r"(lib|temp)\.(linux|win)", name)]
 
 
 def _index(version: str) -> Sequence[str]:

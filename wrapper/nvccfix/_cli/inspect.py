@@ -51,7 +51,7 @@ def _active_python() -> str:
 def _named_python(named: str) -> str:
     """Also takes the folder of an environment."""
     inside = (os.path.join(named, *parts) for parts in (["bin", "python"], ["Scripts", "python"], ["python"]))
-    python = next(filter(None, map(which, [named, *inside])), None)
+    python = next(filter(None, map(which, [*inside, named])), None)
     if not python:
         raise UsageError(f"cannot find {named}, which --python names")
     if not describe_python(python):
