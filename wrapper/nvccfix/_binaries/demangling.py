@@ -1,13 +1,19 @@
 """Turns a C++ symbol back into its declaration."""
 
+import sys
+
 _LONGEST_SYMBOL = 2000  # the demangler recurses, and a damaged file may hold anything
 
 
 def demangled(symbol: str) -> str:
     """Takes gcc's and Microsoft's schemes. Any other symbol stays as it is."""
-    try:
-        from pydemumble import demangle
-    except ImportError:  # it has no wheel for some systems
+    if not symbol.startswith(("_Z", "?")) or not symbol.isascii() or len(symbol) > _LONGEST_SYMBOL:
         return symbol
-    is_mangled = symbol.startswith(("_Z", "?")) and symbol.isascii() and len(symbol) <= _LONGEST_SYMBOL
-    return (demangle(symbol) if is_mangled else "") or symbol
+    try:
+        if sys.version_info >= (3, 11):
+            from pycxxfilt import demangle
+        else:
+            from pydemumble import demangle
+        return demangle(symbol) or symbol
+    except (ImportError, ValueError):  # some systems get neither, for want of a wheel
+        return symbol
