@@ -13,6 +13,8 @@ from tests.support import KERNEL, need_make, patched, wheel_nvcc, words_of
 LIBRARIES = {
     "cublas": ("cublas_v2.h", "libcublas.so.{major}", "cublasGetVersion"),
     "curand": ("curand.h", "libcurand.so.10", "curandGetVersion"),
+    "cusparse": ("cusparse.h", "libcusparse.so.12", "cusparseGetVersion"),
+    "nvjitlink": ("nvJitLink.h", "libnvJitLink.so.{major}", "nvJitLinkVersion"),
     "cudnn": ("cudnn.h", "libcudnn.so.9", "cudnnGetVersion"),
     "cutensor": ("cutensor.h", "libcutensor.so.2", "cutensorGetVersion"),
 }
@@ -126,9 +128,9 @@ class Machine:
         with open(self.home / ".conda/environments.txt", "a") as file:
             file.write(f"{prefix}\n")
 
-    def fetched(self, name, cuda):
+    def fetched(self, name, cuda, ending=""):
         """An entry of the store, as a download of wheels leaves it."""
-        folder = self.data / "fetched" / name
+        folder = Path(os.environ.get("NVCCFIX_STORE", self.data), "fetched", name + ending)
         self.data.mkdir(0o700, parents=True, exist_ok=True)
         folder.mkdir(parents=True)
         record = {"format": 1, "name": name, "cuda": cuda, "source": "wheels", "packages": [], "program": ""}

@@ -1,10 +1,14 @@
 """The run paths that the script in front of the linker gives, before and after a build tool installs the program."""
 
 import re
+import shutil
+import sys
 
 import pytest
 
-from nvccfix._toolchain.linker import write_linker
+from nvccfix._base.components import COMPONENTS
+from nvccfix._toolchain.linker import PYTHON_PACKAGE_VARIABLE, write_linker
+from nvccfix._toolchain.sonames import wheel_folder, wheel_requirement
 from tests.toolchain.machines import shared_library
 
 MAIN = '#include <stdio.h>\nint cublasGetVersion(void);\nint main() { printf("%d", cublasGetVersion()); }\n'
@@ -21,7 +25,8 @@ def home(project, monkeypatch):
     cublas(project / "view/lib64", 3)
     (project / "view/runtime").symlink_to("lib64")
     home = str(project / "view/runtime")
-    write_linker(str(project / "linker"), searched=[str(project / "view/lib64")], homes={"cublas": home})
+    searched, wheels = [str(project / "view/lib64")], {"cublas": "nvidia/cu13/lib"}
+    write_linker(str(project / "linker"), searched=searched, homes={"cublas": home}, wheels=wheels)
     monkeypatch.setenv("COMPILER_PATH", str(project / "linker"))
     project.write("main.c", MAIN)
     return home
@@ -83,3 +88,50 @@ def test_the_links_own_run_path_is_kept(project, home, words, variable, expected
     project.write("words", "'-Wl,-rpath,/a b:'\n")
     project.succeeds(["gcc", "main.c", "-lcublas", *words, "-o", "app"], LD_RUN_PATH=variable)
     assert run_path(project, "app") == [home if each == "HOME" else each for each in expected]
+
+
+@pytest.mark.parametrize(
+    ("built", "installed", "entries"),
+    [
+        ("build/lib.linux-x86_64-cpython-311/", "", 1),
+        ("build/lib.linux-x86_64-cpython-311/a/b/c/d/e/f/", "a/b/c/d/e/f/", 1),
+        ("", "a/b/", 5),
+        ("a/b/c/d/e/", "a/b/c/d/e/", 6),
+    ],
+)
+def test_an_extension_also_loads_beside_nvidias_wheel(project, home, built, installed, entries):
+    link = [
+        "gcc",
+        "-shared",
+        "-fPIC",
+        "main.c",
+        "-lcublas",
+        "-o",
+        project.write(f"{built}e.so", "").relative_to(project.folder),
+    ]
+    project.succeeds(link)
+    assert run_path(project, f"{built}e.so") == [home]
+    project.succeeds(link, **{PYTHON_PACKAGE_VARIABLE: 1})
+    assert len(run_path(project, f"{built}e.so")) == 1 + entries
+    extension = project.write(f"site/{installed}e.so", (project / f"{built}e.so").read_bytes())
+    shutil.rmtree(project / "view")
+    cublas(project / "site/nvidia/cu13/lib", 8)
+    assert project.succeeds([sys.executable, "-c", f"import ctypes; ctypes.CDLL('{extension}').main()"]).stdout == "8"
+
+
+@pytest.mark.parametrize(
+    ("component", "cuda", "library", "requirement", "folder"),
+    [
+        ("cudart", (11, 8), "", "nvidia-cuda-runtime-cu11==11.*", "nvidia/cuda_runtime/lib"),
+        ("cufft", (12, 9), "", "nvidia-cufft-cu12==11.*", "nvidia/cufft/lib"),
+        ("cusparse", (13, 0), "", "nvidia-cusparse==12.*", "nvidia/cu13/lib"),
+        ("cudnn", (13, 0), "", "nvidia-cudnn-cu13", "nvidia/cudnn/lib"),
+        ("cudnn", (12, 1), "libcudnn.so.8", "nvidia-cudnn-cu12==8.*", "nvidia/cudnn/lib"),
+        ("cupti", (11, 7), "libcupti.so.11.7", "nvidia-cuda-cupti-cu11==11.7.*", "nvidia/cuda_cupti/lib"),
+        ("cutensor", (12, 9), "", "cutensor-cu12", "cutensor/lib"),
+        ("tensorrt", (12, 9), "", "", ""),
+    ],
+)
+def test_the_wheel_of_a_library(component, cuda, library, requirement, folder):
+    assert wheel_requirement(COMPONENTS[component], cuda, library) == requirement
+    assert wheel_folder(COMPONENTS[component], cuda[0]) == folder

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from nvccfix._toolchain.choice import Wanted, best_toolkit, found_toolkits
+from nvccfix._toolchain.fetch.contents import files_in, write_list
+from nvccfix._toolchain.fetch.store import fetched
 from nvccfix._toolchain.python import installed_torch
 from nvccfix._toolchain.supplies import survey
 from tests.support import conda_nvcc
@@ -97,6 +99,46 @@ def test_only_cudas_files_leave_a_conda_environment(machine):
         (prefix / name).touch()
     part = survey(str(nvcc)).elsewhere["cudnn"]
     assert (list(part.headers), list(part.libraries)) == (["cudnn.h"], ["libcudnn.so.9"])
+
+
+def test_a_project_sees_only_the_downloads_that_it_names(machine):
+    nvcc = str(machine.toolkit() / "bin/nvcc")
+    machine.wheel("cutensor")
+    for name in ("cublas", "curand", "cudnn"):
+        add_library(machine.fetched(name, (13, 0)), name, 13, 1)
+    add_library(machine.fetched("cublas", (13, 1), "-newer"), "cublas", 13, 1)
+    (static := machine.fetched("cublas-static", (13, 0)) / "lib").mkdir(parents=True)
+    (static / "libcublas_static.a").touch()
+
+    def seen(downloads):
+        found = survey(nvcc, sys.executable, downloads)
+        assert found.has("cutensor")
+        return sorted(Path(entry.folder).name for entry in found.downloads)
+
+    assert seen(None) == ["cublas", "cublas-static", "cudnn", "curand"]
+    assert seen([]) == []
+    assert seen(["cudnn"]) == ["cublas", "cudnn"]
+    assert seen(["cublas-static"]) == ["cublas", "cublas-static"]
+    assert seen(["cudnn", fetched()[0]]) == ["cublas-newer", "cudnn"]
+
+
+def test_a_download_that_has_lost_a_file_is_passed_over(machine):
+    nvcc = machine.toolkit() / "bin/nvcc"
+    add_library(machine.fetched("cublas", (13, 0)), "cublas", 13, 1)
+    folder = fetched()[0].folder
+    for lost, is_seen in (("lib/libcublas_static.a", True), ("include/cublas_api.h", False)):
+        write_list(folder, [*files_in(folder), f"nvidia/cu13/{lost}"])
+        assert ("cublas" in sources(nvcc)) == is_seen
+
+
+def test_on_windows_a_copy_with_an_import_library_beats_one_without(machine, monkeypatch):
+    nvcc = machine.toolkit() / "bin/nvcc"
+    (machine.wheel("cublas") / "lib/libcublas.so.13").unlink()
+    monkeypatch.setattr("nvccfix._toolchain.supplies.WINDOWS", True)
+    assert "wheels" in sources(nvcc)["cublas"]
+    add_library(root := machine.fetched("cublas", (13, 0)), "cublas", 13, 1)
+    (root / "lib/libcublas.so.13").rename(root / "lib/cublas.lib")
+    assert sources(nvcc)["cublas"] == "what nvccfix fetched"
 
 
 def test_pytorch_is_read_without_importing_it(machine):

@@ -15,6 +15,7 @@ from nvccfix._toolchain.supplies import real_toolkit, survey
 from nvccfix._toolchain.view import assemble
 from tests.support import conda_nvcc, need
 from tests.toolchain.machines import CUDA_USES_CUBLAS, USES_CUBLAS, Machine, add_library, shared_library
+from tests.toolchain.released import released_python
 
 
 @pytest.fixture
@@ -22,8 +23,8 @@ def machine(project, monkeypatch):
     return Machine(project, monkeypatch)
 
 
-def view_of(nvcc):
-    return assemble(survey(str(nvcc), sys.executable), sys.executable)
+def view_of(nvcc, downloads=None):
+    return assemble(survey(str(nvcc), sys.executable, downloads), sys.executable)
 
 
 _BUILDS = {
@@ -91,6 +92,25 @@ def test_a_view_stays_in_place_and_up_to_date(machine):
     names = {path.name for path in first.root.glob("*/*")}
     assert names >= {"curand.h", "libcurand.so"}
     assert not any("cublas" in name for name in names)
+
+
+def test_each_set_of_downloads_has_its_own_view_and_the_older_ones_stay_whole(machine, project):
+    nvcc = machine.toolkit() / "bin/nvcc"
+    for name in ("cublas", "curand"):
+        add_library(machine.fetched(name, (13, 0)), name, 13, answer=5)
+    code = f"from nvccfix._toolchain import supplies, view; print(view.assemble(supplies.survey('{nvcc}'), '').root)"
+    released = Path(project.succeeds([*released_python(project), "-c", code]).stdout.strip())
+    before = {path: path.lstat().st_mtime_ns for path in released.rglob("*")}
+    first = view_of(nvcc, ["cublas"])
+    project.write("main.cpp", USES_CUBLAS)
+    project.succeeds("g++ main.cpp -lcublas -o app", CPLUS_INCLUDE_PATH=first.fallback, COMPILER_PATH=first.linker)
+    others = [view_of(nvcc, names).root for names in (["cublas", "curand"], [])]
+    assert len({released, first.root, *others}) == 4
+    assert [(root / "include/curand.h").exists() for root in (first.root, *others)] == [False, True, False]
+    assert first.uses == [str(first.root), str(machine.data / "fetched/cublas")]
+    assert machine.starts("app") == "5"
+    assert {path: path.lstat().st_mtime_ns for path in released.rglob("*")} == before
+    assert view_of(nvcc).root == released
 
 
 def test_builds_can_assemble_one_view_at_once(machine):

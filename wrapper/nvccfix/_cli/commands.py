@@ -150,6 +150,16 @@ def toolchains(as_json: bool) -> int:
 
 
 @toolchains.command()
+@click.option("--cuda", metavar="VERSION", help="The release that libraries and g++ are for. [NVCCFIX_CUDA]")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+def fetch(cuda: str | None, names: tuple[str, ...]) -> int:
+    """Download ahead of a build. A NAME is one such as cuda-12.9, cublas, cufft-static or g++."""
+    from nvccfix._cli.toolchains import fetch_toolchains
+
+    return fetch_toolchains(names, Options({"--cuda": [cuda]} if cuda else {}).settings().cuda)
+
+
+@toolchains.command()
 @click.option("--yes", "-y", is_flag=True, help="Also remove what a build may still need, without asking.")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 def prune(yes: bool, names: tuple[str, ...]) -> int:

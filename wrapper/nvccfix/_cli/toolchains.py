@@ -1,20 +1,25 @@
-"""`nvccfix toolchains`: the toolkits on this machine and what nvccfix keeps. `prune` frees that space."""
+"""`nvccfix toolchains`: the toolkits on this machine and what nvccfix keeps. Also `fetch` and `prune`."""
 
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
 
 import click
 
 from nvccfix._base.messages import UsageError, did_you_mean, say
-from nvccfix._base.programs import which
+from nvccfix._base.programs import numbers_in, which
 from nvccfix._base.releases import dotted
 from nvccfix._cli.toolchains_kept import NEEDED, UNUSED, Kept, kept_things
+from nvccfix._toolchain.ahead import Want, fetch_ahead, want_named
 from nvccfix._toolchain.choice import found_toolkits
+from nvccfix._toolchain.fetch.errors import FetchError
+from nvccfix._toolchain.fetch.location import is_shared
+from nvccfix._toolchain.fetch.pins import Pin
 from nvccfix._toolchain.fetch.sizes import in_words, size_of
-from nvccfix._toolchain.fetch.store import locked, remove
+from nvccfix._toolchain.fetch.store import is_writable, locked, remove
 from nvccfix._toolchain.layout import is_shared_root
 
 _LARGE = ("fetched", "view")
@@ -60,6 +65,24 @@ def list_toolchains(as_json: bool) -> int:
     return 0
 
 
+def fetch_toolchains(names: Sequence[str], cuda: str) -> int:
+    if not names:
+        raise UsageError("name what to fetch, such as cuda-12.9, cublas or g++")
+    return fetch_wants([want_named(name) for name in names], cuda)
+
+
+def fetch_wants(wants: Sequence[Want], cuda: str, pins: Collection[Pin] = ()) -> int:
+    """Fetches them, and prints the folder of each download. The command itself is the consent."""
+    try:
+        entries = fetch_ahead(wants, numbers_in(cuda), pins, active_python())
+    except FetchError as error:
+        say(str(error))
+        return 1
+    for entry in entries:
+        click.echo(entry.folder)
+    return 0
+
+
 def prune_toolchains(yes: bool, names: Sequence[str] = ()) -> int:
     """Removes what is unused, and what may be needed only after a warning. With `names`, only those."""
     things = kept_things()
@@ -73,6 +96,8 @@ def prune_toolchains(yes: bool, names: Sequence[str] = ()) -> int:
         click.echo("Warning: a build, or what it made, may still need these:")
         _show(doubtful)
         click.echo("\n".join(dict.fromkeys(_CONSEQUENCES[thing.kind] for thing in doubtful)))
+        if is_shared():
+            click.echo("The store is shared, and nvccfix cannot see what other users' builds need.")
         if yes or _is_confirmed(f"Remove them ({_total(doubtful)})? [y/N] "):
             doomed += doubtful
         else:
@@ -96,7 +121,7 @@ def _is_confirmed(question: str) -> bool:
 def _remove(things: Sequence[Kept]) -> list[Kept]:
     removed = []
     try:
-        with locked():  # which also clears away what a killed download left
+        with locked() if is_writable() else nullcontext():  # which also clears away what a killed download left
             for thing in things:
                 try:
                     remove(thing.path)

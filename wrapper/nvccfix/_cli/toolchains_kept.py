@@ -3,21 +3,21 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from nvccfix._base.components import COMPONENTS
 from nvccfix._base.files import data_folder
-from nvccfix._base.programs import list_folder
 from nvccfix._base.releases import dotted
 from nvccfix._base.settings import BUILD_VARIABLE, VARIABLES, read_stored
 from nvccfix._cli.toolchains_folders import build_folders, may_have_unknown_folder, settings_text
 from nvccfix._toolchain.fetch.host_compiler import major_of
-from nvccfix._toolchain.fetch.pins import HOST_COMPILER, SOURCES, STATIC, TOOLKIT
+from nvccfix._toolchain.fetch.location import is_shared, store_root
+from nvccfix._toolchain.fetch.pins import HOST_COMPILER, RUNTIME, SOURCES, STATIC, TOOLKIT
 from nvccfix._toolchain.fetch.sizes import size_of
-from nvccfix._toolchain.fetch.store import Fetched, index_folder, stored
+from nvccfix._toolchain.fetch.store import Fetched, stored
 
 UNUSED, PERHAPS, NEEDED = "unused", "perhaps needed", "needed"
 
@@ -43,18 +43,17 @@ class Kept:
 
 def kept_things() -> list[Kept]:
     """Lists it all. What a CMake or Meson folder points at is NEEDED, since the folder would break without it."""
-    try:
-        data = Path(data_folder())
-    except OSError:
-        return []
-    projects = {path: _record(path, _PROJECT_FORMATS) for path in sorted((data / "projects").glob("*.json"))}
-    views = {str(path.parent): _record(path, _VIEW_FORMATS) for path in sorted((data / "views").glob("*/view.json"))}
-    stand_ins = dict(_stand_ins(str(data)))
+    projects = {path: _record(path, _PROJECT_FORMATS) for path in _found(data_folder, "projects/*.json")}
+    records = (path for folder in (store_root, data_folder) for path in _found(folder, "views/*/view.json"))
+    views = {str(path.parent): _record(path, _VIEW_FORMATS) for path in records}
+    folders = (path.parent for path in _found(data_folder, "*/nvccfix.settings"))
+    stand_ins = {str(folder): read_stored(str(folder)) for folder in folders if _DIGEST.fullmatch(folder.name)}
+    indexes = [str(path) for path in _found(store_root, "fetched/conda-index") if os.access(path.parent, os.W_OK)]
     things = [
         *(_thing("fetched", entry.folder, _title(entry), PERHAPS) for entry in stored()),
         *(_view(path, record) for path, record in views.items()),
         *(_cures(path, record) for path, record in projects.items()),
-        *([_thing("index", index_folder(), "conda-forge's list of packages", UNUSED)] * os.path.isdir(index_folder())),
+        *(_thing("index", path, "conda-forge's list of packages", UNUSED) for path in indexes),
         *(_stand_in(path, settings) for path, settings in stand_ins.items()),
     ]
     contents = {path: _as_text(content) for path, content in (views | stand_ins).items()}
@@ -63,6 +62,13 @@ def kept_things() -> list[Kept]:
             thing.used_by = sorted({*thing.used_by, user})
             thing.need = NEEDED if is_configured else thing.need
     return things
+
+
+def _found(folder: Callable[[], str], pattern: str) -> list[Path]:
+    try:
+        return sorted(Path(folder()).glob(pattern))
+    except OSError:
+        return []
 
 
 def _users(
@@ -102,19 +108,16 @@ def _thing(kind: str, path: str, title: str, need: str) -> Kept:
 
 
 def _view(path: str, record: Mapping[str, Any]) -> Kept:
-    is_dead = isinstance(record.get("rests_on"), list) and all(map(_is_gone, record["rests_on"]))
-    return _thing("view", path, f"assembled around {record.get('nvcc', 'a toolkit')}", UNUSED if is_dead else PERHAPS)
+    """One in a shared store is never unused: it may rest on folders that only another user or machine sees."""
+    rests_on, is_others = record.get("rests_on"), is_shared() and Path(path).is_relative_to(store_root())
+    is_dead = isinstance(rests_on, list) and all(map(_is_gone, rests_on)) and not is_others
+    title = f"assembled around {record.get('nvcc') or record.get('library') or 'a toolkit'}"
+    return _thing("view", path, title, UNUSED if is_dead else PERHAPS)
 
 
 def _cures(path: Path, record: Mapping[str, Any]) -> Kept:
     need = UNUSED if _is_gone(record.get("project")) else NEEDED
     return Kept("cures", str(path), f"of {record.get('project', 'a project')}", need, [], path.stat().st_size)
-
-
-def _stand_ins(data: str) -> Iterator[tuple[str, dict[str, str]]]:
-    for name in filter(_DIGEST.fullmatch, list_folder(data)):
-        if os.path.isfile(os.path.join(data, name, "nvccfix.settings")):
-            yield os.path.join(data, name), read_stored(os.path.join(data, name))
 
 
 def _stand_in(path: str, settings: Mapping[str, str]) -> Kept:
@@ -125,9 +128,15 @@ def _stand_in(path: str, settings: Mapping[str, str]) -> Kept:
 
 
 def _title(entry: Fetched) -> str:
+    return _description(entry) + (f"; it has lost {lost}" if (lost := entry.lost_file()) else "")
+
+
+def _description(entry: Fetched) -> str:
     origin = SOURCES.get(entry.source, entry.source)
     if entry.name == HOST_COMPILER:
         return f"g++ {major_of(entry.pin)}, from {origin}"
+    if entry.name.endswith(RUNTIME):
+        return f"{' '.join(entry.packages)}, only for loading, from {origin}"
     component = COMPONENTS.get(entry.name.removesuffix(STATIC))
     what = "nvcc" if entry.name == TOOLKIT else component.title if component else entry.name
     return f"{'static ' if entry.name.endswith(STATIC) else ''}{what} for CUDA {dotted(entry.cuda)}, from {origin}"

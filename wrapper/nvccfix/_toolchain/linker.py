@@ -5,7 +5,7 @@ LIBRARY_PATH out of a program's run path; and LD_LIBRARY_PATH would have program
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from nvccfix._base.files import write_atomically
 from nvccfix._base.programs import which
@@ -15,8 +15,11 @@ from nvccfix._command.quoting import quote_shell
 SYSTEM_LINKER_VARIABLE = "NVCCFIX_SYSTEM_LINKER"
 # Names as after `-l`, for the libraries that a build uses and forgets to link.
 FORGOTTEN_VARIABLE = "NVCCFIX_FORGOTTEN_LIBRARIES"
+# If set, the build is of a Python package, whose shared libraries then also look for NVIDIA's wheels beside it.
+PYTHON_PACKAGE_VARIABLE = "NVCCFIX_PYTHON_PACKAGE"
 
 _MARK = "nvccfix-linker"
+_USUAL_DEPTH = 4  # of folders in a package; more would lead a shallow one far out of its environment
 _OTHER_LINKERS = ("ld.lld", "ld.gold", "ld.bfd", "ld.mold")
 
 _START = f"""\
@@ -53,22 +56,91 @@ for library in ${{is_dynamic:+${FORGOTTEN_VARIABLE}}}; do
   set -- "$@" --push-state --as-needed "-l$library" --pop-state
   text="$text-l$library "
 done
-homes=
+homes= wheels=
 """
 
-_HOME = "case $text in {patterns}) homes=$homes{folder}: ;; esac\n"
+_HOME = "case $text in {patterns}) homes=${{homes}}{folder}: ;; esac\n"
+_WHEEL = "case $text in {patterns}) wheels=${{wheels}}{folder}: ;; esac\n"
+_COMPANIONS = """\
+case $text in {patterns})
+  [ -z "$is_dynamic" ] || set -- "$@" --push-state --no-as-needed {paths} --pop-state
+  text="$text"{names}
+esac
+"""
 
-# The loader takes an empty entry for the working folder. CMake ends a run path with a colon if it will replace it on
-# installing, and leaves an empty entry behind unless its part is the last. So there ours go first, behind only those
-# of the link's own folders that hold another copy of one of our libraries.
-_RUN_PATH = r"""
-own= previous= is_replaced= has_empty=
+# Reads the link's output and its own run path. CMake ends that with a colon if it will replace it on installing.
+_READING = r"""
+own= output= previous= is_replaced= has_empty= has_unnamed=
 note() {
-  case $previous in -rpath|--rpath|-R) set -- "-rpath=$1" ;; esac
-  case $1 in -rpath=|--rpath=) has_empty=1 ;; -rpath=*:|--rpath=*:) is_replaced=1 ;; esac
+  case $previous in -rpath|--rpath|-R) set -- "-rpath=$1" ;; -o) output=$1 ;; esac
+  case $1 in
+    -rpath=*:|--rpath=*:) is_replaced=1 ;;
+    -rpath=|--rpath=) has_empty=1 ;;
+    -rpath=*"$unnamed"/*|--rpath=*"$unnamed"/*) [ -d meson-private ] || has_unnamed=1 ;;
+  esac
   case $1 in -rpath=?*|--rpath=?*) own=$own${1#*=}: ;; -R/*) own=$own${1#-R}: ;; esac
   previous=$1
 }
+IFS='
+'
+for word do
+  case $word in
+    @*) [ -f "${word#@}" ] && for each in $(xargs printf '%s\n' < "${word#@}" 2>/dev/null); do note "$each"; done ;;
+    *) note "$word"
+  esac
+done
+"""
+
+# Takes out a run path that is empty, which the loader would read as the working folder, or that names `unnamed`.
+# All the homes stand in for the latter. CMake and Meson remove their own on installing, and need the room.
+_WEEDING = r"""
+IFS=:
+for folder in ${has_unnamed:+$all_homes}; do
+  case :$homes in *:"$folder":*) ;; *) homes=$homes$folder: ;; esac
+done
+if [ -n "$has_unnamed${homes:+$has_empty}" ]; then
+  is_value=
+  for word do
+    shift
+    case $is_value$word in
+      -rpath|--rpath) is_value=-rpath=; continue ;;
+      -rpath=*:|--rpath=*:) set -- "$@" "$is_value$word" ;;
+      -rpath=*|--rpath=*)
+        word=$is_value$word
+        for folder in ${word#*=}; do
+          case $folder in ""|"$unnamed"/*) ;; *) set -- "$@" -rpath "$folder" ;; esac
+        done ;;
+      *) set -- "$@" "$word"
+    esac
+    is_value=
+  done
+fi
+"""
+
+# setuptools builds each file at its place in the package. Elsewhere the depth is unknown, so several are tried.
+_BESIDE_THE_PACKAGE = rf"""
+case ${{{PYTHON_PACKAGE_VARIABLE}:+python}}$text in python*" -shared "*)
+  case /$output in
+    */lib.linux-*/*) output=${{output##*lib.linux-}}; output=${{output#*/}} depths= ;;
+    //*) output= depths=any ;;
+    *) depths=any
+  esac
+  depth=-1
+  IFS=/
+  for folder in ${{output:-file}}; do case $folder in ""|.|..) ;; *) depth=$((depth + 1)) ;; esac; done
+  IFS=:
+  [ -z "$depths" ] || [ $depth -ge {_USUAL_DEPTH} ] || depth={_USUAL_DEPTH}
+  up='$ORIGIN'
+  while [ $depth -ge 0 ]; do
+    [ -z "$depths" ] && [ $depth -gt 0 ] || for folder in $wheels; do homes=$homes$up/$folder:; done
+    up=$up/.. depth=$((depth - 1))
+  done
+esac
+"""
+
+# CMake leaves an empty entry behind unless its part of the run path is the last. So there ours go first, behind only
+# those of the link's own folders that hold another copy of one of our libraries.
+_RUN_PATH = r"""
 has_a_copy() {
   for home in $homes; do
     set +f
@@ -80,33 +152,11 @@ has_a_copy() {
   false
 }
 if [ -n "$is_dynamic" ] && [ -n "$homes" ]; then
-  IFS='
-'
-  for word do
-    case $word in
-      @*) [ -f "${word#@}" ] && for each in $(xargs printf '%s\n' < "${word#@}" 2>/dev/null); do note "$each"; done ;;
-      *) note "$word"
-    esac
-  done
-  if [ -n "$has_empty" ]; then
-    held=
-    for word do
-      shift
-      case $held$word in
-        -rpath=|--rpath=) ;;
-        -rpath|--rpath) [ -n "$held" ] || { held=$word; continue; } ;;
-        *) set -- "$@" ${held:+"$held"} "$word"
-      esac
-      held=
-    done
-  fi
-  IFS=:
   ahead=
   for folder in ${own:-$LD_RUN_PATH}; do
     [ -n "$folder" ] || continue
     if [ -z "$own" ] || { [ -n "$is_replaced" ] && has_a_copy "$folder"; }; then ahead=$ahead$folder:; fi
   done
-  unset IFS
   if [ -n "$is_replaced" ]; then set -- -rpath "$ahead${homes%:}" "$@"; else set -- "$@" -rpath "$ahead${homes%:}"; fi
 fi
 """
@@ -129,22 +179,28 @@ def write_linker(
     link_only: Sequence[str] = (),
     homes: Mapping[str, str] | None = None,
     aliases: Mapping[str, str] | None = None,
+    companions: Mapping[str, Sequence[str]] | None = None,
+    wheels: Mapping[str, str] | None = None,
+    unnamed: str = "",
 ) -> None:
-    """`searched` serve `-l`, after the link's own folders. `link_only` serve what other libraries need.
+    """Writes the script into `folder`.
 
-    `homes` has, for each name after `-l`, the folder that goes on the run path of whatever links it. `aliases` are
-    short-lived names of folders, which must not get into a program.
+    `searched` serve `-l`, after the link's own folders. `link_only` serve what other libraries need.
+    For a library, by its name after `-l`: `homes` has the folder that goes on the run path of whatever links it,
+    `companions` the files that are linked along with it, and `wheels` its folder in site-packages.
+    `aliases` are short-lived names of folders, which must not get into a program. Nor must the folder `unnamed`.
     """
-    by_folder: dict[str, list[str]] = {}
-    for name, home in sorted((homes or {}).items()):
-        spellings = (f" -l{name} ", f" -l {name} ", f"lib{name}.so")
-        by_folder.setdefault(home, []).extend(f"*{quote_shell(spelling)}*" for spelling in spellings)
-    script = _START
+    unnamed = unnamed or os.devnull
+    all_homes = ":".join(sorted({home for home in (homes or {}).values() if not home.startswith(f"{unnamed}/")}))
+    script = f"{_START}unnamed={quote_shell(unnamed)} all_homes={quote_shell(all_homes)}\n"
     for alias, target in (aliases or {}).items():
         script += _ALIAS.format(alias=quote_shell(alias), folder=quote_shell(target))
-    for home, patterns in by_folder.items():
-        script += _HOME.format(patterns="|".join(patterns), folder=quote_shell(home))
-    script += _RUN_PATH
+    for name, paths in sorted((companions or {}).items()):
+        if paths:
+            words, names = " ".join(map(quote_shell, paths)), quote_shell(" ".join([*map(os.path.basename, paths), ""]))
+            script += _COMPANIONS.format(patterns=_patterns([name]), paths=words, names=names)
+    script += _by_folder(_HOME, homes or {}) + _by_folder(_WHEEL, wheels or {})
+    script += _READING + _WEEDING + _BESIDE_THE_PACKAGE + _RUN_PATH
     added = [*(f"-L{each}" for each in searched), *(f"-rpath-link={each}" for each in link_only)]
     script += " ".join(['exec "$linker" "$@"', *map(quote_shell, added)]) + "\n"
     os.makedirs(folder, exist_ok=True)
@@ -152,3 +208,15 @@ def write_linker(
     # gcc prefers `real-ld` even to the linker in a -B folder. clang knows only the plain names.
     for name in ("real-ld", "ld", *filter(which, _OTHER_LINKERS)):
         write_atomically(os.path.join(folder, name), os.fsencode(script), 0o777)
+
+
+def _by_folder(template: str, folders: Mapping[str, str]) -> str:
+    names = {
+        folder: sorted(name for name in folders if folders[name] == folder) for folder in folders.values() if folder
+    }
+    return "".join(template.format(patterns=_patterns(names[each]), folder=quote_shell(each)) for each in sorted(names))
+
+
+def _patterns(names: Iterable[str]) -> str:
+    spellings = (spelling for name in names for spelling in (f" -l{name} ", f" -l {name} ", f"lib{name}.so"))
+    return "|".join(f"*{quote_shell(spelling)}*" for spelling in spellings)

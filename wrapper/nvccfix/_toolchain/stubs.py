@@ -1,5 +1,6 @@
 """Makes the stubs that stand in for the driver's libraries at link time, from the toolkit's own headers."""
 
+import errno
 import os
 import re
 from collections.abc import Iterable
@@ -42,6 +43,8 @@ def make_stub(name: str, headers: Iterable[str], path: str) -> None:
     compiler = which("gcc") or which("cc") or which("clang")
     if not functions or not compiler:
         return
+    if not os.access(os.path.dirname(path), os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
     aliases = "".join(f'int {function}(void) __attribute__((alias("refuse")));\n' for function in sorted(functions))
     source = f"static int refuse(void) {{ return {stub.status}; }}\n{aliases}"
     temporary = f"{path}.{os.urandom(6).hex()}.tmp"

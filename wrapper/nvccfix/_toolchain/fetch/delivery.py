@@ -18,6 +18,7 @@ from nvccfix._toolchain.fetch.sizes import in_words, size_of
 from nvccfix._toolchain.fetch.store import (
     Fetched,
     free_name,
+    is_writable,
     locked,
     mend,
     pin_of,
@@ -90,11 +91,11 @@ def _exactly(order: Order, pin: Pin) -> Order:
 
 def _require_writable(order: Order) -> None:
     """Says so before the user is asked for a consent that would not help."""
-    folder = next(filter(os.path.isdir, (store_folder(), store_root())), None)
-    if folder and not os.access(folder, os.W_OK):
-        cause = f"cannot store {order.title}: {folder} is read-only"
-        advice = "; its owner can add it with `nvccfix toolchains fetch`" if is_shared() else ""
-        raise FetchError(f"{cause}{advice}" if advice else with_remedy(cause))
+    if not is_writable():
+        cause = f"cannot store {order.title}: {store_root()} is read-only"
+        if is_shared() and os.path.isdir(store_root()):
+            raise FetchError(f"{cause}; its owner can add it with `nvccfix toolchains fetch`")
+        raise FetchError(with_remedy(cause))
 
 
 def _fill(job: _Job) -> Fetched:

@@ -44,7 +44,7 @@ def open_up(top: str) -> None:
 
     The group may also write there if it may write to the store itself.
     """
-    if WINDOWS or not is_shared():
+    if WINDOWS or not is_shared() or not os.path.exists(top):
         return
     root = store_root()
     group = os.stat(root).st_mode & stat.S_IWGRP if top.startswith(root + os.sep) else 0

@@ -96,6 +96,14 @@ def store_folder() -> str:
     return os.path.join(store_root(), "fetched")
 
 
+def is_writable() -> bool:
+    """Tells whether this user may change the store, or make it."""
+    folder = store_folder()
+    while not os.path.exists(folder) and os.path.dirname(folder) != folder:
+        folder = os.path.dirname(folder)
+    return os.access(folder, os.W_OK)
+
+
 def index_folder() -> str:
     """conda-forge's list of packages, kept because it is larger than many a library."""
     return os.path.join(store_folder(), "conda-index")
