@@ -129,7 +129,8 @@ def test_one_thing_by_name(view):
     assert (fetched(), view.exists()) == ([], True)
 
 
-def test_with_no_usable_data_folder(monkeypatch, capsys):
-    monkeypatch.setenv("XDG_DATA_HOME", "relative")
+@pytest.mark.parametrize("variable", ["XDG_DATA_HOME", "NVCCFIX_STORE"])
+def test_with_no_usable_folder(view, monkeypatch, capsys, variable):
+    monkeypatch.setenv(variable, "relative:and split")
     assert (list_toolchains(as_json=False), prune_toolchains(yes=True)) == (0, 0)
     assert "Nothing was removed" in capsys.readouterr().out

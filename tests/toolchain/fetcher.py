@@ -12,6 +12,12 @@ FROM_ARCHIVES = "fetch_components(['nvjpeg'], (11, 7), True)"
 EACH_SOURCE = pytest.mark.parametrize(
     "call", [FROM_CONDA, FROM_WHEELS, FROM_ARCHIVES], ids=["conda", "wheels", "archives"]
 )
+# For tests that fetch many times, since pip takes a second to start.
+QUICK_SOURCES = pytest.mark.parametrize(
+    "call",
+    [FROM_CONDA, pytest.param(FROM_WHEELS, marks=pytest.mark.large), FROM_ARCHIVES],
+    ids=["conda", "wheels", "archives"],
+)
 
 
 class Fetcher:

@@ -40,7 +40,8 @@ def test_a_conda_environment_lends_the_library_and_its_needs_and_nothing_else(ma
         add_library(prefix, name, 12, answer=6)
     source = "int nvJitLinkVersion(void); int cusparseGetVersion(void) { return nvJitLinkVersion(); }"
     shared_library(prefix / "lib/libcusparse.so.12", source, prefix / "lib/libnvJitLink.so.12")
-    (prefix / "lib/libstdc++.so.6").touch()
+    for name in ("libstdc++.so.6", "libcusparse.so"):
+        (prefix / "lib" / name).touch()
     project.write("main.c", "int cusparseGetVersion(void); int main() { return cusparseGetVersion() - 6; }")
     project.succeeds(["gcc", "main.c", prefix / "lib/libcusparse.so.12", f"-Wl,-rpath-link,{prefix}/lib", "-o", "app"])
     project.fails("./app", "libcusparse.so.12: cannot open")
@@ -92,6 +93,7 @@ def test_on_windows_the_folder_holds_the_dlls_themselves(machine, monkeypatch):
         ("libstdc++.so.6", "no library of CUDA's"),
         ("../libcudart.so.12", "no library of CUDA's"),
         ("libcudart.so.9.0", "no source"),
+        ("libcudnn.so", "no source"),
         ("libnvinfer.so.8", "no source"),
     ],
 )

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.toolchain.fetcher import EACH_SOURCE, FROM_CONDA, FROM_WHEELS
+from tests.toolchain.fetcher import FROM_CONDA, FROM_WHEELS, QUICK_SOURCES
 from tests.toolchain.released import released_python
 
 
@@ -25,18 +25,19 @@ def assert_is_mended(fetcher, call):
     fetcher.fetch(call.replace("True", "False"))
     lost.unlink()
     offer_more(fetcher, 21)
-    assert "lib/lost.so (about" in fetcher.fetch(call.replace("True", "False"), status=1)
+    assert "lib/lost.so and whatever else" in fetcher.fetch(call.replace("True", "False"), status=1)
     assert "mended" in fetcher.fetch(call, call.replace("True", "False"))
     assert (lost.read_text(), edited.read_text(), len(fetcher.stored())) == ("20", "the user's patch", 1)
 
 
-@EACH_SOURCE
+@QUICK_SOURCES
 def test_lost_files_come_back_from_the_same_packages(fetcher, call):
     offer_more(fetcher, 20)
     fetcher.fetch(call)
     assert_is_mended(fetcher, call)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("call", [FROM_CONDA, FROM_WHEELS], ids=["conda", "wheels"])
 def test_a_released_download_is_mended_too(fetcher, project, call):
     offer_more(fetcher, 20)

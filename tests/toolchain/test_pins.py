@@ -5,10 +5,10 @@ from ast import literal_eval
 
 import pytest
 
-from nvccfix._toolchain.fetch.pins import read_pin
-from tests.toolchain.fetcher import EACH_SOURCE, FROM_CONDA, FROM_WHEELS
+from nvccfix._toolchain.fetch.pins import PLATFORM, read_pin
+from tests.toolchain.fetcher import FROM_CONDA, FROM_WHEELS, QUICK_SOURCES
 
-PIN = {"name": "cublas", "cuda": "12.9", "platform": "linux-x86_64", "source": "conda", "packages": ["libcublas 12.9"]}
+PIN = {"name": "cublas", "cuda": "12.9", "platform": PLATFORM, "source": "conda", "packages": ["libcublas 12.9"]}
 
 
 def pin_from(fetcher, call):
@@ -29,7 +29,7 @@ def with_wrong_hash(pin):
     return {**pin, "packages": [f"{pin['packages'][0].partition(' sha256')[0]} sha256:{'0' * 64}"]}
 
 
-@EACH_SOURCE
+@QUICK_SOURCES
 def test_a_pin_gives_the_same_files_and_a_wrong_hash_none(fetcher, call):
     pin = pin_from(fetcher, call)
     assert not any(word in str(pin) for word in ("/", "127.0.0.1"))
@@ -45,6 +45,7 @@ def test_a_pin_gives_the_same_files_and_a_wrong_hash_none(fetcher, call):
     assert fetcher.mirror.requests == []
 
 
+@pytest.mark.large
 def test_uv_replays_a_pin_too(fetcher, uv_folder):
     pin, variables = pin_from(fetcher, FROM_WHEELS), fetcher.variables
     shutil.rmtree(fetcher.store)
@@ -56,7 +57,7 @@ def test_uv_replays_a_pin_too(fetcher, uv_folder):
     assert pin_from(fetcher, FROM_WHEELS)["packages"][0].startswith("nvidia-nccl-cu12 20 ")  # the pin set no other's
 
 
-@EACH_SOURCE
+@QUICK_SOURCES
 def test_a_pin_cannot_add_a_package(fetcher, call):
     pin = pin_from(fetcher, call)
     for offer in (fetcher.mirror.conda, fetcher.mirror.wheel):
@@ -87,6 +88,11 @@ def test_a_pin_cannot_take_another_releases_version(fetcher, source, package):
 def test_a_pin_cannot_choose_a_source_that_nvccfix_avoids(fetcher):
     fetcher.mirror.conda("nccl", "2", {"include/nccl.h": ""})
     assert "no source" in fetcher.fetch(pinned(FROM_WHEELS, {**PIN, "name": "nccl", "packages": ["nccl 2"]}), status=1)
+
+
+def test_a_version_in_another_spelling_is_not_stored_again_and_again(fetcher):
+    pin = {**PIN, "name": "nccl", "source": "wheels", "packages": ["nvidia-nccl-cu12 2.0.0"]}
+    assert "the pin's versions differ from 2.0;" in fetcher.fetch(pinned(FROM_WHEELS, pin), status=1)
 
 
 def test_a_pin_that_does_not_fit_is_passed_over(fetcher):

@@ -59,6 +59,7 @@ def test_what_cmake_installs_has_no_empty_entry(project, home, each_cmake):
         assert [project.succeeds(f"{folder}/{name}").stdout for folder in ("build", "prefix/bin")] == [answer] * 2
 
 
+@pytest.mark.large
 def test_what_meson_installs_has_no_empty_entry(project, home):
     project.write(
         "meson.build",

@@ -103,6 +103,15 @@ def test_another_platforms_download_is_neither_used_nor_replaced(fetcher):
     assert fetcher.stored() == ["nvjpeg-11.7", "nvjpeg-11.7-2"]
 
 
+def test_what_else_lies_in_the_store_is_left_alone(project, store, fetcher):
+    mine = [project.write(store / name, "mine") for name in ("fetched/nvjpeg-11.7/notes", "views/page/view.json")]
+    variables = {**fetcher.variables, "NVCCFIX_STORE": str(store)}
+    for words in (["fetch", "nvjpeg", "--cuda", "11.7"], ["prune", "--yes"]):
+        project.succeeds([NVCCFIX, "toolchains", *words], **variables)
+    assert [path.read_text() for path in mine] == ["mine", "mine"]
+    assert not list(store.rglob("nvjpeg.h"))
+
+
 def test_the_names_of_downloads():
     wants = [ToolkitWant((12, 9)), ToolkitWant(), LibraryWant("cufft", is_static=True), HostCompilerWant()]
     assert [want_named(name) for name in ("CUDA-12.9.1", "cuda", "cuFFT-static", "g++")] == wants

@@ -14,7 +14,7 @@ from nvccfix._base.releases import dotted
 from nvccfix._base.settings import BUILD_VARIABLE, VARIABLES, read_stored
 from nvccfix._cli.toolchains_folders import build_folders, may_have_unknown_folder, settings_text
 from nvccfix._toolchain.fetch.host_compiler import major_of
-from nvccfix._toolchain.fetch.location import is_shared, store_root
+from nvccfix._toolchain.fetch.location import store_root
 from nvccfix._toolchain.fetch.pins import HOST_COMPILER, RUNTIME, SOURCES, STATIC, TOOLKIT
 from nvccfix._toolchain.fetch.sizes import size_of
 from nvccfix._toolchain.fetch.store import Fetched, stored
@@ -22,6 +22,7 @@ from nvccfix._toolchain.fetch.store import Fetched, stored
 UNUSED, PERHAPS, NEEDED = "unused", "perhaps needed", "needed"
 
 _DIGEST = re.compile(r"[0-9a-f]{20}")
+_VIEWS = f"views/*-{'[0-9a-f]' * 8}/view.json"
 _PROJECT_FORMATS, _VIEW_FORMATS = (1, 2), (1,)
 
 
@@ -44,14 +45,14 @@ class Kept:
 def kept_things() -> list[Kept]:
     """Lists it all. What a CMake or Meson folder points at is NEEDED, since the folder would break without it."""
     projects = {path: _record(path, _PROJECT_FORMATS) for path in _found(data_folder, "projects/*.json")}
-    records = (path for folder in (store_root, data_folder) for path in _found(folder, "views/*/view.json"))
-    views = {str(path.parent): _record(path, _VIEW_FORMATS) for path in records}
+    private = _found(data_folder, _VIEWS)
+    views = {str(path.parent): _record(path, _VIEW_FORMATS) for path in (*_found(store_root, _VIEWS), *private)}
     folders = (path.parent for path in _found(data_folder, "*/nvccfix.settings"))
     stand_ins = {str(folder): read_stored(str(folder)) for folder in folders if _DIGEST.fullmatch(folder.name)}
     indexes = [str(path) for path in _found(store_root, "fetched/conda-index") if os.access(path.parent, os.W_OK)]
     things = [
         *(_thing("fetched", entry.folder, _title(entry), PERHAPS) for entry in stored()),
-        *(_view(path, record) for path, record in views.items()),
+        *(_view(path, record, Path(path, "view.json") in private) for path, record in views.items()),
         *(_cures(path, record) for path, record in projects.items()),
         *(_thing("index", path, "conda-forge's list of packages", UNUSED) for path in indexes),
         *(_stand_in(path, settings) for path, settings in stand_ins.items()),
@@ -107,10 +108,10 @@ def _thing(kind: str, path: str, title: str, need: str) -> Kept:
     return Kept(kind, path, title, need, [], size_of(path))
 
 
-def _view(path: str, record: Mapping[str, Any]) -> Kept:
+def _view(path: str, record: Mapping[str, Any], is_private: bool) -> Kept:
     """One in a shared store is never unused: it may rest on folders that only another user or machine sees."""
-    rests_on, is_others = record.get("rests_on"), is_shared() and Path(path).is_relative_to(store_root())
-    is_dead = isinstance(rests_on, list) and all(map(_is_gone, rests_on)) and not is_others
+    rests_on = record.get("rests_on")
+    is_dead = isinstance(rests_on, list) and all(map(_is_gone, rests_on)) and is_private
     title = f"assembled around {record.get('nvcc') or record.get('library') or 'a toolkit'}"
     return _thing("view", path, title, UNUSED if is_dead else PERHAPS)
 

@@ -124,6 +124,10 @@ def _gather(library: str, folders: dict[Component, str]) -> str:
         name: os.path.join(folder, name) for each, folder in folders.items() for name in _libraries_in(folder, each)
     }
 
+    # A bare libcudart.so would reach whatever else in the process asks for that name.
+    versioned = {name.partition(".so.")[0] + ".so" for name in paths if ".so." in name}
+    paths = {name: path for name, path in paths.items() if name == library or name not in versioned}
+
     def fill(root: Path) -> str:
         (root / "lib").mkdir(exist_ok=True)
         for name, path in paths.items():

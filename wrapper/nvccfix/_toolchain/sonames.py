@@ -39,9 +39,11 @@ def version_in(library: str) -> tuple[int, ...]:
 
 
 def majors_with(component: Component, library: str) -> list[int]:
-    """Lists those of MAJORS that may have a library of this very name."""
+    """Lists those of MAJORS whose downloads may have a library of this very name."""
     version = version_in(library)
     majors = [major for major in MAJORS if component.is_in((major, 9))]
+    if not version:
+        return []
     if library.lower().removeprefix("lib").startswith("nvtoolsext") or (component.name, version) == ("cudnn", (8,)):
         return [11, 12]
     if component.name in _NUMBERS:

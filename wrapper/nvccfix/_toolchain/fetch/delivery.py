@@ -13,7 +13,7 @@ from nvccfix._toolchain.fetch.consent import require_consent
 from nvccfix._toolchain.fetch.errors import FetchError, Unavailable, Unreachable
 from nvccfix._toolchain.fetch.location import is_shared, store_root, with_remedy
 from nvccfix._toolchain.fetch.order import Choice, Order
-from nvccfix._toolchain.fetch.pins import PLATFORM, SOURCES, Pin
+from nvccfix._toolchain.fetch.pins import PLATFORM, SOURCES, Package, Pin
 from nvccfix._toolchain.fetch.sizes import in_words, size_of
 from nvccfix._toolchain.fetch.store import (
     Fetched,
@@ -73,7 +73,7 @@ def _plan(order: Order, pins: Collection[Pin]) -> Fetched | _Job:
         return whole
     if entries:
         entry = entries[0]
-        title = f"{order.title} again, since {entry.folder} has lost {entry.lost_file()}"
+        title = f"{entry.lost_file()} and whatever else {entry.folder} has lost"
         by_hand = f"nvccfix toolchains prune {os.path.basename(entry.folder)}"
         return _Job(replace(_exactly(order, pin_of(entry)), title=title, by_hand=by_hand), entry)
     if pin:
@@ -133,6 +133,8 @@ def _deliver(job: _Job, source: str, choices: Sequence[Choice]) -> Fetched:
     with workspace() as scratch:
         delivery = _DELIVERERS[source](placed, scratch, order.title)
         choice, folder = delivery.choice, os.path.join(store_folder(), delivery.choice.folder)
+        if not all(map(Package.is_met_by, choice.exact, delivery.packages)):
+            raise FetchError(f"the pin's versions differ from {', '.join(each.version for each in delivery.packages)}")
         staged = Fetched(
             order.name,
             choice.cuda,

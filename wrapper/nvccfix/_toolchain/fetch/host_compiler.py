@@ -57,15 +57,17 @@ def host_compiler_order(cuda: Version) -> Order:
     subdir = _SUBDIRS.get(platform.machine()) if platform.system() == "Linux" else None
     sysroots = ["2.28", "2.17"] if numbers_in(platform.libc_ver()[1]) >= (2, 28) else ["2.17"]
     newest = newest_accepted(cuda)
+    majors = range(newest, _OLDEST_ON_CONDA_FORGE - 1, -1)
 
     def choice(major: int, sysroot: str) -> Choice:
-        return Choice(cuda, f"gxx-{major}", (f"gxx_impl_{subdir}={major}", f"sysroot_{subdir}={sysroot}"))
+        specs = (f"gxx_impl_{subdir}={major}", f"sysroot_{subdir}={sysroot}")
+        return Choice(cuda, f"gxx-{major}", specs, follows_toolkit=major == newest)
 
     def choice_of(pin: Pin) -> Choice | None:
         sysroot = next((each.version for each in pin.packages if each.name.startswith("sysroot_")), sysroots[0])
-        return choice(major_of(pin), sysroot) if major_of(pin) <= newest and sysroot in sysroots else None
+        return choice(major_of(pin), sysroot) if major_of(pin) in majors and sysroot in sysroots else None
 
-    choices = tuple(choice(major, sysroots[0]) for major in range(newest, _OLDEST_ON_CONDA_FORGE - 1, -1))
+    choices = tuple(choice(major, sysroots[0]) for major in majors)
     steps = (("conda", choices),) if subdir and choices else ()
     by_hand = f"apt install g++-{newest}" if subdir and newest else ""
     title = f"a g++ for CUDA {dotted(cuda)}"

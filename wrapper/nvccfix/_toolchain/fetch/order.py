@@ -16,8 +16,9 @@ class Choice:
     """One version that would do. `folder` is its name in the store.
 
     `conda` holds match specs, and `keep` a pattern for the packages of their solution that are installed. `wheels`
-    holds requirements, which take their versions from `cuda-toolkit` if `follows_toolkit`. `archives` holds names in
-    NVIDIA's manifests, and `files` a pattern for what is unpacked. `exact` is what a pin demands of all that.
+    holds requirements. `archives` holds names in NVIDIA's manifests, and `files` a pattern for what is unpacked.
+    `follows_toolkit` is set if the release of CUDA settles the version, as `cuda-toolkit` does for the wheels.
+    `exact` is what a pin demands.
     """
 
     cuda: Version

@@ -1,6 +1,7 @@
 """The smallest download that lets a finished program load one library."""
 
 import os
+import re
 from collections.abc import Iterable
 
 from nvccfix._base.components import Component
@@ -21,7 +22,8 @@ def runtime_order(component: Component, library: str, major: int) -> Order:
 
     A wheel holds no static library, and needs no list of packages first.
     """
-    name = f"{component.name}-{dotted(version_in(library)[:2] or (0,))}{RUNTIME}"
+    stem = re.split(r"\.|(?:64)?_\d", library.lower().removeprefix("lib"))[0]
+    name = f"{stem}-{dotted(version_in(library))}{RUNTIME}"
     releases = sorted((each for each in RELEASES if each[0] == major and each >= FIRST_RELEASE), reverse=True)
     requirement = wheel_requirement(component, releases[0], library)
 

@@ -18,7 +18,7 @@ from nvccfix._base.messages import say
 from nvccfix._base.programs import list_folder
 from nvccfix._base.releases import Version
 from nvccfix._toolchain.fetch.contents import conda_records, files_in, lost_files, put_back, write_list
-from nvccfix._toolchain.fetch.location import make_folder, open_up, store_root
+from nvccfix._toolchain.fetch.location import is_shared, make_folder, open_up, store_root
 from nvccfix._toolchain.fetch.pins import PLATFORM, TOOLKIT, Package, Pin
 
 _RECORD = "fetched.json"
@@ -156,11 +156,12 @@ def _read(folder: str) -> Fetched | None:
 
 
 def free_name(name: str) -> str:
-    """Finds a name in the store that no other download has, be it another version's, platform's or nvccfix's."""
+    """Finds a name in the store that is unused, or holds only a download whose record is damaged."""
 
     def is_free(each: str) -> bool:
         folder = os.path.join(store_folder(), each)
-        return not _read(folder) and _load(folder).get("format", _FORMAT) == _FORMAT
+        is_foreign = is_shared() and os.path.lexists(folder) and not os.path.exists(os.path.join(folder, _RECORD))
+        return not is_foreign and not _read(folder) and _load(folder).get("format", _FORMAT) == _FORMAT
 
     return next(filter(is_free, (f"{name}-{number}" if number > 1 else name for number in count(1))))
 
@@ -222,7 +223,7 @@ def locked() -> Iterator[None]:
     """Lets one process at a time change the store, and clears away what a killed one left."""
     store = store_folder()
     make_folder(store)
-    with open(os.path.join(store, "lock"), "wb") as lock:
+    with open(os.path.join(store, "lock"), "ab") as lock:
         open_up(lock.name)
         if not _try_lock(lock.fileno()):
             say("waiting for another nvccfix to finish its download")
