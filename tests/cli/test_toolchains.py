@@ -129,8 +129,8 @@ def test_one_thing_by_name(view):
     assert (fetched(), view.exists()) == ([], True)
 
 
-@pytest.mark.parametrize("variable", ["XDG_DATA_HOME", "NVCCFIX_STORE"])
-def test_with_no_usable_folder(view, monkeypatch, capsys, variable):
+@pytest.mark.parametrize(("variable", "status"), [("XDG_DATA_HOME", 0), ("NVCCFIX_STORE", 1)])
+def test_with_no_usable_folder(view, monkeypatch, capsys, variable, status):
     monkeypatch.setenv(variable, "relative:and split")
-    assert (list_toolchains(as_json=False), prune_toolchains(yes=True)) == (0, 0)
+    assert (list_toolchains(as_json=False), prune_toolchains(yes=True)) == (0, status)
     assert "Nothing was removed" in capsys.readouterr().out
