@@ -153,6 +153,15 @@ def test_a_package_needs_only_one_of_its_variants_and_none_of_its_plugins(projec
     assert rules(env.look("ops/libops_video.so")) == ["runtime-library"]
 
 
+def test_the_largest_file_of_a_package_without_gpu_code_may_be_a_plugin(project, env):
+    extension(project, env.site / "ops/_C.so")
+    extension(
+        project, env.site / "ops/_video.so", options=build(project, "x/libvideo.so"), source="char a[99999] = {1};"
+    )
+    env.record("ops")
+    assert (env.failure("import ops._C"), rules(env.look("ops"))) == ("", [])
+
+
 def test_an_extension_for_another_python_is_not_judged(project, env):
     path = extension(project, "ops.cpython-37m-x86_64-linux-gnu.so", uses="PyOld")
     (note,) = look(path, python=env.python).findings

@@ -76,7 +76,7 @@ WHEELS = {
         "torchvision==0.29.1": VISION,
         "torchaudio==2.6.0": AUDIO,
         "autoawq-kernels==0.0.9": AWQ,
-        "cupy-cuda13x==14.2.0": CUPY,
+        "cupy-cuda12x==13.6.0": CUPY,
         "cumm-cu118==0.8.2": "import cumm.core_cc",
         "cufinufft==2.5.1": "import cufinufft",
         "ctranslate2==4.8.5": "import ctranslate2._ext",
@@ -84,7 +84,7 @@ WHEELS = {
 }
 OLDER_CUOBJDUMP = toolbox.CACHE / "cuobjdump-12.9"
 # What those packages import, beside PyTorch.
-HELPERS = "numpy<2.4 scipy pillow tqdm requests pyyaml packaging fastrlock pccm pybind11 threadpoolctl cuda-pathfinder"
+HELPERS = "scipy pillow tqdm requests pyyaml packaging fastrlock pccm pybind11 threadpoolctl cuda-pathfinder"
 
 # Opens each file in a copy of a process that has run the statement. Windows has no fork, and is judged by package.
 EACH_FILE = """
@@ -120,7 +120,7 @@ class Linux:
             for entry in (toolbox.torch_python().parent.parent / "lib/python3.11/site-packages").iterdir():
                 if entry.name.startswith(("torch", "functorch", "nvidia", "triton", "cuda")):
                     (self.site / entry.name).symlink_to(entry)
-        pip("--python", self.python, "install", f"torch=={torch}", *HELPERS.split())
+        pip("--python", self.python, "install", f"torch=={torch}", "numpy<2.4", *HELPERS.split())
         # A driver that loads and finds no GPU, so that the files which link it get a verdict too.
         (folder / "driver").mkdir()
         headers = map(str, self.site.glob("nvidia/*/include/cuda.h"))
@@ -160,11 +160,21 @@ class Windows:
     def __init__(self, folder):
         self.site = folder / "site-packages"
         pip("install", *self.platform, "--target", self.site, "--no-deps", "torch==2.6.0", "nvidia-cuda-cuobjdump")
-        pip("install", *self.platform, "--target", self.site, *HELPERS.split(), "sympy==1.13.1", "typing-extensions")
+        pip(
+            "install",
+            *self.platform,
+            "--target",
+            self.site,
+            *HELPERS.split(),
+            "numpy<2",
+            "sympy==1.13.1",
+            "typing-extensions",
+        )
         pip("install", *self.platform, "--target", self.site, "--no-deps", "filelock", "networkx", "jinja2", "fsspec")
         self.cuobjdump = next(self.site.rglob("cuobjdump.exe"))
 
     def wine(self, *words, **variables):
+        variables["KMP_AFFINITY"] = "disabled"  # Wine lacks what PyTorch's OpenMP asks, as it does for NumPy 2
         environment = {**lab.ENVIRONMENT, "PYTHONPATH": lab.windows_path(self.site), **variables}
         pipes = {"stdin": subprocess.DEVNULL, "capture_output": True, "errors": "replace"}
         return subprocess.run(["wine", *words], cwd=lab.DRIVE_C, env=environment, timeout=lab.TIMEOUT, **pipes)
@@ -193,6 +203,7 @@ def try_wheel(machine, requirement, statement, counts):
     report, failure = machine.inspect(requirement.partition("=")[0]), machine.failure(statement)
     rules = sorted({finding["rule"] for finding in report["findings"]})
     outcome = "agrees" if bool(rules) == bool(failure) else "FALSE ALARM" if rules else "MISSED"
+    outcome = "CRASHED" if failure == "crashed" else outcome
     counts[f"wheels: {outcome}"] += 1
     counts["wheels that do not load"] += bool(failure)
     print(f"| {requirement} | {failure[:90] or 'loads'} | {', '.join(rules) or 'no fault'} | {outcome} |", flush=True)

@@ -135,6 +135,12 @@ class Package:
         return any(_holds(source, _OPENS_LIBRARIES) and _holds(source, _NAMES_CUDA) for source in self._sources())
 
     @cached_property
+    def opens_cuda_wheels(self) -> bool:
+        """Whether it looks for them in NVIDIA's wheels. Others look only in a toolkit."""
+        signs = (b"pathfinder", b'"nvidia"', b"'nvidia'", b"import nvidia")
+        return any(_holds(source, _OPENS_LIBRARIES) and _holds(source, signs) for source in self._sources())
+
+    @cached_property
     def shares_symbols(self) -> bool:
         """Whether it may open a library so that its extensions see that one's symbols, or put off looking them up."""
         return any(_holds(source, (b"RTLD_GLOBAL", b"RTLD_LAZY")) for source in self._sources())

@@ -177,8 +177,12 @@ class Remedies:
         elif major >= 13:
             wheel = f"cuda-toolkit[{component.name}]=={major}.*"
         install = self._pip(package, *(["--upgrade"] if upgrade else []), wheel)
-        if package and package.opens_cuda:
+        if package and package.opens_cuda_wheels:
             return f"Install it: `{install}`."
+        if WINDOWS and package and package.opens_cuda:  # some refuse to start without CUDA_PATH
+            return (
+                f"Install {component.title} with NVIDIA's installer for CUDA {major}, where this package looks for it."
+            )
         inner = f"cu{major}" if component.in_toolkit and major >= 13 else component.wheel_stem.removeprefix("nvidia-")
         folder = os.path.join(self._hosts.site, "nvidia", inner.replace("-", "_"), "bin" if WINDOWS else "lib")
         if WINDOWS:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from nvccfix._base.programs import numbers_in
 from nvccfix._checks.gpu_fit import is_special
 from nvccfix._checks.library_names import cuda_component, is_compilers_library, is_torch_library
 from nvccfix._checks.records import Finding
@@ -43,11 +44,13 @@ def weigh_package(verdicts: Sequence[Verdict]) -> list[Finding]:
     return [*_merged(findings), *_spare_note(spare)]
 
 
-def _rank(verdict: Verdict) -> tuple[bool, int, bool, int]:
-    """The first is the file that the package is about."""
+def _rank(verdict: Verdict) -> tuple[int, ...]:
+    """The highest is the file that the package is about. Where nothing else tells, one that loads is taken for it."""
     subject = verdict.subject
-    is_own_library = subject.kind == "library" and not cuda_component(subject.name)
-    return is_own_library, subject.code.size, subject.uses_cuda or subject.uses_torch, os.path.getsize(subject.path)
+    is_bundled = bool(cuda_component(subject.name)) or os.path.dirname(subject.path).endswith(".libs")
+    is_own_library = subject.kind == "library" and not is_bundled
+    signs = is_own_library, subject.code.size, subject.uses_cuda, subject.uses_torch, verdict.file.loads is not False
+    return *signs, os.path.getsize(subject.path)
 
 
 def _is_spare(verdict: Verdict, ranked: Sequence[Verdict]) -> bool:
@@ -55,8 +58,8 @@ def _is_spare(verdict: Verdict, ranked: Sequence[Verdict]) -> bool:
     variants = [each for each in ranked if _pattern(each) == _pattern(verdict)]
     if any(each.file.loads is not False for each in variants):
         return True
-    if verdict is not min(variants, key=lambda each: len(each.loading)):
-        return True  # one of them stands for all
+    if verdict is not min(variants, key=lambda each: (len(each.loading), [-n for n in numbers_in(each.subject.name)])):
+        return True  # the latest of those that lack least stands for all
     if ranked[0] in variants:
         return False
     if verdict.subject.kind == "program":
