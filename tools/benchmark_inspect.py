@@ -63,7 +63,8 @@ def _environment(folder: Path) -> Path:
     python, site = folder / "bin/python", Path("lib/python3.11/site-packages")
     for entry in (toolbox.torch_python().parent.parent / site).iterdir():
         (folder / site / entry.name).symlink_to(entry)
-    toolbox.pip("--python", python, "install", "--no-deps", *_EXTENSIONS, "scipy", "pillow", "pyyaml")
+    toolbox.pip("--python", python, "install", "--no-deps", *_EXTENSIONS)
+    toolbox.pip("--python", python, "install", "scipy", "pillow", "pyyaml", "pccm")
     return python
 
 

@@ -162,6 +162,13 @@ def test_the_largest_file_of_a_package_without_gpu_code_may_be_a_plugin(project,
     assert (env.failure("import ops._C"), rules(env.look("ops"))) == ("", [])
 
 
+@pytest.mark.parametrize(("name", "expected"), [("_C_cutlass_90a.so", []), ("_C.so", ["no-kernel-image"])])
+def test_kernels_that_are_named_as_an_extra_for_one_gpu(project, env, name, expected):
+    build(project, env.site / "ops" / name, source=gpu_code("sm_90a"))
+    env.record("ops")
+    assert rules(env.look("ops", arch="86")) == expected
+
+
 def test_an_extension_for_another_python_is_not_judged(project, env):
     path = extension(project, "ops.cpython-37m-x86_64-linux-gnu.so", uses="PyOld")
     (note,) = look(path, python=env.python).findings

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
@@ -84,7 +84,9 @@ class Inspector:
 
     def _subjects(self, path: str, cleanup: ExitStack) -> Iterator[Subject]:
         if os.path.isdir(path):
-            yield from (each for file in _binaries_in(path) for each in self._subjects(file, cleanup))
+            yield from (
+                each for file in _binaries_in(path, self._cannot_read) for each in self._subjects(file, cleanup)
+            )
         elif kind_of(path) == "wheel":
             yield from self._in_wheel(path, cleanup)
         else:
@@ -123,8 +125,11 @@ class Inspector:
             except DamagedBinary as error:
                 self._unreadable.append(Unreadable(path, str(error)))
             except OSError as error:
-                self._unreadable.append(Unreadable(path, f"cannot be read: {error.strerror}"))
+                self._cannot_read(error, path)
         return subjects
+
+    def _cannot_read(self, error: OSError, path: str = "") -> None:
+        self._unreadable.append(Unreadable(path or error.filename, f"cannot be read: {error.strerror}"))
 
     def _read(self, shown: str, package: "Package | None") -> Subject:
         path, size = os.path.abspath(shown), os.path.getsize(shown)
@@ -197,9 +202,9 @@ def site_of(path: str) -> str:
     return found[0] if found else ""
 
 
-def _binaries_in(top: str) -> Iterator[str]:
+def _binaries_in(top: str, on_error: Callable[[OSError], None]) -> Iterator[str]:
     """Leaves out hidden folders, Python environments, and links, whose targets are either here too or not ours."""
-    for folder, children, names in os.walk(top):
+    for folder, children, names in os.walk(top, onerror=on_error):
         inner = (name for name in children if not name.startswith(".") or name == ".libs")
         paths = {name: os.path.join(folder, name) for name in inner}
         children[:] = sorted(

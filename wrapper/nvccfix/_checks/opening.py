@@ -113,7 +113,7 @@ def _fallback(
             return None
         if not cuda_component(name):  # importing the package that has it loads it, as with TensorFlow
             path = next(copies.in_packages(name, linked), None)
-        elif package and package.opens_cuda:
+        elif package and (cuda_component(subject.name) or package.opens_cuda):  # NVIDIA's own are opened in turn
             path = next(copies.in_packages(name, linked), None) or next(copies.in_toolkits(name, linked), None)
         else:
             path = None

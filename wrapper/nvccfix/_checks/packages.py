@@ -22,6 +22,7 @@ from nvccfix._toolchain.python import import_folders
 
 _OPENS_LIBRARIES = (b"CDLL", b"LoadLibrary", b"add_dll_directory", b"pathfinder", b"RTLD_", b"dlopen(")
 _NAMES_CUDA = (b"nvidia", b"NVIDIA", b"cudart", b"cublas", b"cudnn", b"CUDA_PATH", b"CUDA_HOME", b"pathfinder")
+_METADATA = re.compile(r"[^~].*\.(dist|egg)-info|EGG-INFO")
 _SOURCES = (".py", ".pyc", ".pyi", ".h")  # nine files in ten
 _IMPORTS_TORCH = re.compile(rb"(?m)^(import|from) torch\b")
 
@@ -185,7 +186,9 @@ def is_named_as_extension(path: str) -> bool:
 
 
 def installed_packages(folders: Sequence[str]) -> list[Package]:
-    return [Package(distribution) for distribution in metadata.distributions(path=list(folders))]
+    """Without the folders that pip marks with a `~` when it cannot remove them."""
+    paths = (Path(folder, name) for folder in folders for name in list_folder(folder) if _METADATA.fullmatch(name))
+    return [Package(metadata.PathDistribution(path)) for path in paths]
 
 
 def installed_package(name: str, folders: Sequence[str]) -> Package | None:

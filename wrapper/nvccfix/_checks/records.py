@@ -51,6 +51,11 @@ class BuiltFile:
     loads: bool | None = None
     package: str = ""
 
+    @property
+    def is_for_elsewhere(self) -> bool:
+        """Whether it was built for another system or Python, so that its loading was not looked at."""
+        return any(each.source == "unchecked" for each in self.needed)
+
 
 @dataclass(frozen=True)
 class Finding:

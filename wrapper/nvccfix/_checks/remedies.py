@@ -169,6 +169,15 @@ class Remedies:
         package, torch = subject.package, self._hosts.torch
         major = self.major_for(subject, library)
         if subject.uses_torch and torch and torch.cuda and torch.cuda[0] != major:
+            if package and package.name in _TORCHS and _is_ready_made(package) and not _pins_torch(package):
+                words = (
+                    "--force-reinstall",
+                    "--no-deps",
+                    package.name,
+                    "--index-url",
+                    index_of("cu{}{}".format(*torch.cuda)),
+                )
+                return f"Install its build for this PyTorch's CUDA: `{self._pip(package, *words)}`."
             return self.fit_torch(subject)
         if not (wheel := component.wheel(major)):
             return f"Install the release of {component.title} that has {library}, from NVIDIA."
@@ -211,7 +220,8 @@ class Remedies:
 
     def _torchs_own(self, package: "Package") -> str:
         found = fitting_build(self._destination.gpus, self._destination.driver_cuda, "")
-        if package.name not in _TORCHS or not found:
+        torch = self._hosts.torch
+        if package.name not in _TORCHS or not found or (torch and torch.cuda == found[0].cuda):
             return ""
         command = self._pip(package, "--force-reinstall", "torch", package.name, "--index-url", found[0].address)
         return f"Install it with PyTorch, both for CUDA {dotted(found[0].cuda)}: `{command}`."

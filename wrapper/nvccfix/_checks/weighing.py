@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from nvccfix._base.programs import numbers_in
+from nvccfix._checks.causes.diagnosis import mismatch_first
 from nvccfix._checks.gpu_fit import is_special
 from nvccfix._checks.library_names import cuda_component, is_compilers_library, is_torch_library
 from nvccfix._checks.records import Finding
@@ -17,12 +18,13 @@ def weigh_build(verdicts: Sequence[Verdict]) -> list[Finding]:
     findings: list[Finding] = []
     for verdict in verdicts:
         subject = verdict.subject
-        is_for_others = bool(re.search(r"sm_?\d\d", subject.name, re.I)) or all(map(is_special, subject.code.modules))
+        is_for_others = _is_named_for_gpu(verdict) or all(map(is_special, subject.code.modules))
         findings += verdict.loading
         for finding in verdict.fit:
             serving = [each.subject for each in verdicts if finding.gpu in each.file.runs_on]
             is_linked_with_more = not subject.linked and any(each.linked for each in serving)
-            findings.append(_as_note(finding) if serving and (is_for_others or is_linked_with_more) else finding)
+            is_excused = serving and (is_for_others or is_linked_with_more)
+            findings.append(_as_note(finding, "Another of these files has code for it.") if is_excused else finding)
     return findings
 
 
@@ -38,10 +40,16 @@ def weigh_package(verdicts: Sequence[Verdict]) -> list[Finding]:
             else:
                 findings.append(finding)
     own = [each for each in ranked if not cuda_component(each.subject.name)] or ranked  # not NVIDIA's bundled ones
-    usable = [each for each in own if not any(each is verdict for verdict, _ in spare)] or own
+    unused = {verdict for verdict, _ in spare}
+    usable = [each for each in own if each not in unused and not each.file.is_for_elsewhere] or own
     for verdict in usable:
-        findings += [each for each in verdict.fit if not _is_made_good(each, usable)]
-    return [*_merged(findings), *_spare_note(spare)]
+        unmet = [each for each in verdict.fit if not _is_made_good(each, usable)]
+        is_extra = _is_named_for_gpu(verdict) and all(map(is_special, verdict.subject.code.modules))
+        findings += [
+            _as_note(each, "Its name says that it is an extra for that GPU.") if is_extra and each.gpu else each
+            for each in unmet
+        ]
+    return [*_merged(mismatch_first(findings)), *_spare_note(spare)]
 
 
 def _rank(verdict: Verdict) -> tuple[int, ...]:
@@ -114,5 +122,9 @@ def _spare_note(spare: Sequence[tuple[Verdict, Finding]]) -> list[Finding]:
     return [Finding(first.rule, message, advice, first.file, is_note=True, package=first.package)]
 
 
-def _as_note(finding: Finding) -> Finding:
-    return replace(finding, is_note=True, advice="Another of these files has code for it.")
+def _is_named_for_gpu(verdict: Verdict) -> bool:
+    return bool(re.search(r"(?i)sm_?\d\d|_\d{2,3}a\b", verdict.subject.name))
+
+
+def _as_note(finding: Finding, reason: str) -> Finding:
+    return replace(finding, is_note=True, advice=reason)

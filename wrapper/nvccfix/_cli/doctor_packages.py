@@ -5,8 +5,9 @@ import re
 from nvccfix._base.components import COMPONENTS
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.inspection import Inspector
+from nvccfix._checks.library_names import cuda_component
 from nvccfix._checks.packages import Package, installed_packages
-from nvccfix._checks.records import Inspection
+from nvccfix._checks.records import Finding, Inspection
 from nvccfix._checks.remedies import reinstall
 from nvccfix._cli.doctor_report import Report
 from nvccfix._toolchain.python import import_folders
@@ -36,10 +37,13 @@ def _report(report: Report, package: Package, inspection: Inspection, destinatio
     report.add("packages", is_sound, f"{package}: {_state(inspection, destination)}")
     # PyTorch's own rows have compared it with the driver and the GPU.
     said = {problem.rule for problem in report.findings if package.key == "torch" and "PyTorch" in problem.message}
+    by_advice: dict[str, Finding] = {}
     for finding in inspection.faults:
-        if finding.package != package.name or finding.rule in said & {"driver", "no-kernel-image"}:
-            continue  # a fault of PyTorch's is told once, not for each extension
-        report.complain(finding.rule, f"{package}: {finding.message}", finding.advice, _CAVEAT)
+        # A fault of PyTorch's is told once, and not for each extension.
+        if finding.package == package.name and finding.rule not in said & {"driver", "no-kernel-image"}:
+            by_advice.setdefault(finding.advice, finding)
+    for advice, finding in by_advice.items():
+        report.complain(finding.rule, f"{package}: {finding.message}", advice, _CAVEAT)
     for each in inspection.unreadable:
         report.complain("runtime-library", f"{package}: {each}", reinstall(package, destination.python), _CAVEAT)
 
@@ -48,7 +52,8 @@ def _state(inspection: Inspection, destination: Destination) -> str:
     faults, files = inspection.faults, inspection.files
     if inspection.unreadable:
         return "has a damaged file"
-    loaded = [file for file in files if file.loads and (file.uses_cuda or file.uses_torch)]
+    own = (file for file in files if (file.uses_cuda or file.uses_torch) and not cuda_component(file.path))
+    loaded = any(file.loads for file in own)
     if any(each.rule not in ("driver", "no-kernel-image") for each in faults):
         return "loads only in part" if loaded else "does not load"
     if unserved := [f"sm_{each.gpu}" for each in faults if each.rule == "no-kernel-image"]:
@@ -59,4 +64,6 @@ def _state(inspection: Inspection, destination: Destination) -> str:
     state = "loads" if loaded else "would load with a driver" if needs_driver else "shows no fault"
     if served := [f"sm_{gpu}" for gpu in destination.gpus if any(gpu in file.runs_on for file in files)]:
         return f"{state}, and has code for {' and '.join(served)}"
-    return state if any(file.has_kernels for file in files) else f"{state}, and has no kernels of its own"
+    if not any(file.has_kernels for file in files):
+        return f"{state}, and has no kernels of its own"
+    return f"{state}, and has kernels only for other GPUs" if destination.gpus else state

@@ -57,7 +57,7 @@ def _file(file: BuiltFile, destination: Destination) -> Iterator[str]:
         yield f"  machine code   {' '.join(file.sass) or 'none'}{'' if file.has_kernels else ' (no kernels)'}"
         release = f", for a driver of CUDA {dotted(file.ptx_release)} or later" if file.ptx_release else ""
         yield f"  PTX            {' '.join(file.ptx) or 'none'}{release}"
-    is_for_here = destination.gpus_are_asked or not any(each.source == "unchecked" for each in file.needed)
+    is_for_here = destination.gpus_are_asked or not file.is_for_elsewhere
     if file.has_kernels and destination.gpus and is_for_here:
         yield "  runs on        " + "  ".join(f"{_mark(gpu in file.runs_on)} sm_{gpu}" for gpu in destination.gpus)
 
@@ -69,7 +69,11 @@ def _needs(files: Sequence[BuiltFile], inspection: Inspection) -> Iterator[str]:
     needed: dict[tuple[str, str | None], Needed] = {}
     blamed = {finding.file for finding in inspection.faults}
     for each in (each for file in files if file.loads is not False or file.path in blamed for each in file.needed):
-        if (each.is_direct or each.name in faulty) and os.path.abspath(each.path or os.sep) not in own:
+        if (
+            not each.name.lower().startswith("api-ms-")
+            and (each.is_direct or each.name in faulty)
+            and os.path.abspath(each.path or os.sep) not in own
+        ):
             needed.setdefault((each.name, each.path), each)
     notable = [each for each in needed.values() if each.source != "system" or _is_notable(each) or each.name in faulty]
     if needed:
@@ -95,11 +99,12 @@ def _conclusion(inspection: Inspection, destination: Destination) -> str:
     files = inspection.files
     if not files:
         return "There is no program, library, object or archive in it."
-    said = "No fault was found in the rest." if inspection.unreadable else "No fault was found."
+    is_partial = inspection.unreadable or all(file.loads is None and file.needed for file in files)
+    said = "No fault was found in what could be checked." if is_partial else "No fault was found."
     if any(file.has_kernels for file in files) and not destination.gpus:
         return f"{said} This machine has no GPU; name one with --arch, such as 86, to learn whether it would run."
     if served := [f"sm_{gpu}" for gpu in destination.gpus if any(gpu in file.runs_on for file in files)]:
         driver = f", with this driver for CUDA {dotted(destination.driver_cuda)}" if destination.driver_cuda else ""
-        is_native = all(each.source != "unchecked" for file in files for each in file.needed)
+        is_native = not any(file.is_for_elsewhere for file in files)
         return f"{said} It has code for {' and '.join(served)}{driver if is_native else ''}."
     return said

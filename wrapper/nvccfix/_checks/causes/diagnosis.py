@@ -14,15 +14,21 @@ def load_findings(case: Case) -> list[Finding]:
     found = [*missing_libraries(case), *damaged_libraries(case), *lacking_versions(case), *unresolved_symbols(case)]
     blamed = {finding.library for finding in found}
     found += [finding for finding in doubtful_copies(case) if finding.library not in blamed]
-    if mismatch := next((each for each in found if each.rule in ("torch-abi", "built-without-cuda")), None):
-        found = [mismatch, *(_mended_with(each, mismatch) for each in found if each is not mismatch)]
+    found = mismatch_first(found)
     if case.opening.needs_torch_first:
         message = f"{case.subject.name} finds its libraries only once PyTorch has loaded them"
         found.append(case.subject.finding("runtime-library", message, "Import torch first.", is_note=True))
     return [replace(finding, is_note=True) for finding in found] if case.opening.is_guess else found
 
 
-def _mended_with(finding: Finding, mismatch: Finding) -> Finding:
-    """An extension and a PyTorch that fit one another have the same CUDA."""
-    is_cudas = finding.rule == "runtime-library" and cuda_component(finding.library)
-    return replace(finding, advice=mismatch.advice) if is_cudas else finding
+def mismatch_first(findings: list[Finding]) -> list[Finding]:
+    """An extension and a PyTorch that fit one another have the same CUDA, so one command mends both faults."""
+    mismatch = next((each for each in findings if each.rule in ("torch-abi", "built-without-cuda")), None)
+    if not mismatch:
+        return findings
+
+    def mended_with_it(finding: Finding) -> Finding:
+        is_cudas = finding.rule == "runtime-library" and cuda_component(finding.library) and not finding.is_note
+        return replace(finding, advice=mismatch.advice) if is_cudas else finding
+
+    return [mismatch, *(mended_with_it(each) for each in findings if each is not mismatch)]

@@ -47,7 +47,8 @@ class LinuxSearch:
         origin = os.path.dirname(owner.path)
         for folder in folders:
             for lib in (f"lib/{platform.machine()}-linux-gnu", "lib64") if "LIB" in folder else ("",):
-                yield os.path.join(os.getcwd(), _substituted(folder, origin, lib))
+                path = _substituted(folder, origin, lib)
+                yield path if os.path.isabs(path) else os.path.join(os.getcwd(), path)  # `..` may follow a link
             for unpacked, site in self.installed_in.items():
                 if "ORIGIN" in folder and (origin + os.sep).startswith(unpacked + os.sep):
                     yield os.path.normpath(_substituted(folder, site + origin[len(unpacked) :], "lib"))
