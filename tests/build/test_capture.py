@@ -11,6 +11,8 @@ import termios
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 from tests.support import NVCCFIX, RUN, need
 
 ERROR = "nvcc fatal   : Unsupported gpu architecture 'compute_70'"
@@ -20,8 +22,8 @@ def saved_log(said):
     return Path(re.search(r"the log is in (\S+)", said)[1])
 
 
-def on_terminal(words, typed_after=None):
-    """The exit status and the screen's bytes. Ctrl-C is typed once `typed_after` has appeared."""
+def on_terminal(words, typed_after=None, key=b"\x03"):
+    """The exit status and the screen's bytes. `key` is typed once `typed_after` has appeared."""
     setsid = need("setsid", "`apt install util-linux`")
     ours, theirs = os.openpty()
     fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 31, 97, 0, 0))
@@ -33,7 +35,7 @@ def on_terminal(words, typed_after=None):
             while chunk := os.read(ours, 4096):
                 screen += chunk
                 if typed_after and typed_after in screen:
-                    typed_after = os.write(ours, b"\x03") and None
+                    typed_after = os.write(ours, key) and None
     os.close(ours)
     return process.returncode, screen
 
@@ -94,3 +96,16 @@ def test_a_reader_that_leaves_ends_the_build(project):
 def test_closed_streams(project):
     project.succeeds(["sh", "-c", f"{RUN} touch made <&- >&- 2>&-"])
     assert (project / "made").exists()
+
+
+MENU = "import curses; curses.wrapper(lambda screen: (screen.addstr('menu'), screen.getch()))"
+# As newer releases of `less` do, it opens the terminal that it writes to.
+PAGER = "import os, tty; keys = os.open(os.ttyname(2), os.O_RDWR); tty.setcbreak(keys); print('menu'); os.read(keys, 1)"
+
+
+@pytest.mark.parametrize("program", [MENU, PAGER], ids=["menu", "pager"])
+def test_a_menu_or_a_pager_gets_its_keys(project, monkeypatch, program):
+    monkeypatch.setenv("TERM", "xterm")
+    project.write("menu.py", program)
+    project.makefile(f"@timeout --foreground 60 {sys.executable} menu.py")
+    assert on_terminal([NVCCFIX, "run", "--", "make"], typed_after=b"menu", key=b"q")[0] == 0

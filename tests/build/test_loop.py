@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from nvccfix._build.tools import recognise
 from tests.support import NVCCFIX, RUN, need, need_make, patched
 from tools import toolbox
 
 REMOVED = "Compatibility with CMake < 3.5 has been removed"
+UNSEEN = "NVCCFIX_WATCH_FOR= exec"
 
 
 @pytest.fixture
@@ -65,7 +65,8 @@ def test_a_minimum_that_is_too_new_has_no_cure(project):
 
 @pytest.mark.parametrize("way", ["--no-retry -- {cmake}", "-- ./configure.sh"])
 def test_one_attempt_says_what_the_next_run_changes(old_project, cmake4, way):
-    old_project.script("configure.sh", f'exec {cmake4} "$@"')
+    """The script's cmake is out of the preloaded library's sight."""
+    old_project.script("configure.sh", f'{UNSEEN} {cmake4} "$@"')
     line = f"{NVCCFIX} run {way.format(cmake=cmake4)} -G Ninja -B build"
     first = old_project.fails(line, "the next run will differ: cmake-version")
     assert first.returncode == 1
@@ -74,7 +75,7 @@ def test_one_attempt_says_what_the_next_run_changes(old_project, cmake4, way):
 
 
 def test_a_script_is_run_again_when_the_user_allows_it(old_project, cmake4):
-    old_project.script("configure.sh", f"exec {cmake4} -G Ninja -B build")
+    old_project.script("configure.sh", f"{UNSEEN} {cmake4} -G Ninja -B build")
     assert "attempt 2: cmake-version" in old_project.succeeds(f"{NVCCFIX} run --retry -- ./configure.sh").stderr
 
 
@@ -83,33 +84,31 @@ def test_a_package_that_left_its_cuda_files_out_is_pointed_out(project):
     assert "--enable gpu-required" in project.succeeds(f"{RUN} {sys.executable} setup.py build").stderr
 
 
-@pytest.mark.parametrize("damage", ["{", "[]", '{"format": 1, "cures": 3}', '{"format": 2}'])
+@pytest.mark.parametrize("damage", ["{", "[]", '{"format": 1, "cures": 3}', '{"format": 3}'])
 def test_a_record_that_cannot_be_read_does_not_stop_the_build(old_project, cmake4, monkeypatch, damage):
     monkeypatch.setenv("XDG_DATA_HOME", str(old_project / "data"))
     old_project.run(f"{NVCCFIX} run --no-retry -- {cmake4} -G Ninja -B build")
     (record,) = old_project.folder.glob("data/nvccfix/projects/*")
-    assert json.loads(record.read_text())["format"] == 1
+    assert json.loads(record.read_text())["format"] == 2
     record.write_text(damage)
     assert "warning" in old_project.succeeds(f"{RUN} {cmake4} -G Ninja -B build").stderr
-    assert (record.read_text() == damage) == ("2" in damage)  # a later release's record is left alone
+    assert (record.read_text() == damage) == (damage == '{"format": 3}')  # a later release's record is left alone
 
 
 def test_a_cure_that_raises_costs_only_itself(old_project, cmake4):
-    code = "import nvccfix._cures.cmake_version as cure; cure.after = lambda facts, build: 1 / 0"
+    code = "import nvccfix._cures.cmake_version as cure; cure._enabled = lambda build: 1 / 0"
     done = old_project.fails(patched(code, "run", "--", cmake4, "-B", "build"), "internal error in the cure")
     assert done.returncode == 1
 
 
-@pytest.mark.parametrize(
-    ("broken", "status"), [("project.recognise", 3), ("logs.diagnose", 3), ("closing.gpu_without_code", 0)]
-)
+@pytest.mark.parametrize(("broken", "status"), [("project.recognise", 3), ("loop.examine", 3), ("closing.summary", 0)])
 def test_a_bug_of_ours_leaves_the_build_and_its_status(project, broken, status):
     module, function = broken.split(".")
     code = f"import nvccfix._build.{module} as module; module.{function} = lambda *_: 1 / 0"
     done = project.run(patched(code, "run", "--", "sh", "-c", f"echo built; exit {status}"))
     assert (done.returncode, done.stdout) == (status, "built\n")
     assert done.stderr.startswith("nvccfix: warning: internal error")
-    assert done.stderr.count("\n") == 1
+    assert done.stderr.count("internal error") == 1
 
 
 def scarce_memory(project, room):
@@ -185,90 +184,7 @@ def test_isolation_stays_where_no_pytorch_is_installed(project, extension):
     assert "attempt 2" not in said
 
 
-# A cure that changes the meaning of every file, offered once a.c has been compiled and b.c has failed.
-REDEFINING = """
-import nvccfix._cures.missing_include as cure
-from nvccfix._cures.cure import Change
-cure.beforehand = cure.alongside = lambda build: None
-change = Change("missing-include", "made up", prepended={"CPATH": [os.path.abspath("cured")]}, rebuilds=True)
-cure.after = lambda facts, build: change
-"""
-
-
-@pytest.mark.parametrize("tool", ["make", "ninja", "cmake", "setup.py"])
-def test_objects_from_before_a_cure_are_made_again(project, tool):
-    need_make()
-    project.write("cured/cured.h", "#define VALUE 1\n#include <stdint.h>\n")
-    head = "#if __has_include(<cured.h>)\n#include <cured.h>\n#else\n#define VALUE 0\n#endif\n"
-    project.write("a.c", head + 'const char *a = VALUE ? "is-cured" : "is-stale";\n')
-    project.write("b.c", head + "uint32_t b; int main() {}\n")
-    project.write("Makefile", "app: a.o b.o\n\tcc $^ -o $@\n")
-    project.write(
-        "build.ninja",
-        "pool one\n depth = 1\nrule c\n command = cc -c $in -o $out\n pool = one\nrule l\n command = cc $in -o $out\n"
-        "build a.o: c a.c\nbuild b.o: c b.c || a.o\nbuild app: l a.o b.o\n",
-    )
-    project.write(
-        "setup.py", "from setuptools import *\nsetup(name='p', ext_modules=[Extension('app', ['a.c', 'b.c'])])"
-    )
-    project.cmake_project("add_executable(app a.c b.c)", languages="C")
-    if tool == "cmake":
-        project.succeeds("cmake -B build -G 'Unix Makefiles'")
-    lines = {"cmake": ["cmake", "--build", "build"], "setup.py": [sys.executable, "setup.py", "build_ext", "-i"]}
-    assert "attempt 2" in project.succeeds(patched(REDEFINING, "run", "--", *lines.get(tool, [tool]))).stderr
-    product = next(project.folder.glob("build/app" if tool == "cmake" else "app*")).read_bytes()
-    assert b"is-cured" in product
-    assert b"is-stale" not in product
-    if tool == "make":
-        assert "up to date" in project.succeeds(f"{RUN} make").stdout
-
-
-def test_a_goal_that_was_not_built_again_still_is(project):
-    need_make()
-    project.write("cured/cured.h", "#include <stdint.h>\n")
-    head = "#if __has_include(<cured.h>)\n#include <cured.h>\nchar cured_mark;\n#endif\n"
-    project.write("a.c", head)
-    project.write("b.c", head + "uint32_t b;\n")
-    project.succeeds("make a.o")
-    project.succeeds(patched(REDEFINING, "run", "--", "make", "b.o"))
-    project.succeeds(f"{RUN} make a.o")
-    assert b"cured_mark" in (project / "a.o").read_bytes()
-    assert "up to date" in project.succeeds(f"{RUN} make b.o").stdout
-
-
 def test_a_build_step_follows_the_toolkit_that_its_folder_was_configured_for(old_project, cmake4):
     other = old_project.script("other/bin/nvcc", "echo release 12.1")
     old_project.succeeds(f"{NVCCFIX} run --nvcc {other} -- {cmake4} -G Ninja -B build")
     assert "remembered cure cmake-version" in old_project.succeeds(f"{RUN} ninja -C build").stderr
-
-
-@pytest.mark.parametrize(
-    ("line", "tool"),
-    [
-        ("pip3.11 install -v .", "pip"),
-        ("python3 -I -m pip wheel .", "pip"),
-        ("pip uninstall torch", ""),
-        ("uv pip install -e .", "uv"),
-        ("uv sync", "uv"),
-        ("uv run train.py build", ""),
-        ("python setup.py build_ext --inplace", "setup.py"),
-        ("python setup.py test", ""),
-        ("python train.py", ""),
-        ("cmake -S . -B b", "cmake"),
-        ("cmake --build b -j 4", "cmake-build"),
-        ("cmake -P deploy.cmake", ""),
-        ("gmake -C src", "make"),
-        ("make -f -", ""),
-        ("ninja", "ninja"),
-        ("meson setup b", "meson"),
-        ("meson compile -C b", "meson-compile"),
-        ("./build.sh", ""),
-    ],
-)
-def test_only_build_tools_are_run_twice(line, tool):
-    assert recognise(line.split()).tool == tool
-
-
-def test_a_package_from_an_index_is_a_project_of_its_own(project):
-    names = [recognise(f"pip install {what}".split()).project for what in ("flash-attn", "-v xformers", "-e .", ".[a]")]
-    assert names == ["flash-attn", "xformers", str(project.folder), str(project.folder)]

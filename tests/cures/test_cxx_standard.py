@@ -5,8 +5,11 @@ import pytest
 from nvccfix._base.settings import Settings
 from nvccfix._cures import cxx_standard
 from nvccfix._cures.cure import Declined
-from nvccfix._faults.facts import Facts
 from nvccfix._launch.host import plan_host
+from nvccfix._providers.compiles import provide_standard
+from nvccfix._providers.conditions import Conditions
+from nvccfix._recipe.needs import Standard
+from tests.cures.builds import after
 from tests.cures.shimmed import toolkit_root
 from tests.cures.torch_support import build_in, include_flags, write_torch
 from tests.support import NVCCFIX, announced, assert_untouched, conda_nvcc, need_make, plan, words_of
@@ -147,38 +150,55 @@ def test_the_need_is_seen_beforehand(project, name, text, source, is_seen):
     write_torch(project)
     project.write(name, text)
     project.write("k.cu", source)
-    change = cxx_standard.beforehand(build_in(project))
-    assert (change and change.enable) == (["cxx-standard"] if is_seen else None)
+    assert list(cxx_standard.CURE.beforehand(build_in(project))) == ([Standard()] if is_seen else [])
+
+
+def for_cl(needs):
+    conditions = Conditions()
+    provide_standard(*needs, conditions, windows=True)
+    return conditions.environment
 
 
 def test_cl_gets_the_highest_standard_and_nvcc_keeps_its_own(project):
     write_torch(project)
     project.write("k.cu", TORCH)
     project.write("setup.py", "from torch.utils import cpp_extension\nflags = ['/std:c++17']\n")
-    change = cxx_standard.beforehand(build_in(project), windows=True)
+    change = for_cl(cxx_standard.CURE.beforehand(build_in(project), windows=True))
     assert change.flags == {"_CL_": "/std:c++20"}
     environment = {**change.variables, "_CL_": "/W4 /std:c++20"}
     made = plan("nvcc -std=c++14 -Xcompiler /std:c++17 -c k.cu", True, environment, enable="cxx-standard")
     assert made.argv[1:4] == ["-std=c++20", "-Xcompiler", "/std:c++20"]
     assert made.environment == {"_CL_": "/W4"}
     project.write("setup.py", "flags = ['/std:c++latest']\n")
-    assert cxx_standard.after(Facts(standard=17), build_in(project), windows=True).flags == {"_CL_": "/std:c++latest"}
+    assert for_cl(after(cxx_standard, build_in(project), standard=17)).flags == {"_CL_": "/std:c++latest"}
 
 
 def test_the_whole_build_stays_raised(project):
     project.write("Makefile", "FLAGS = -std=c++11")
     project.write("k.cu", THRUST)
-    assert cxx_standard.enabled(build_in(project)).variables == {"NVCCFIX_CXX_STANDARD": "17"}
-    assert cxx_standard.beforehand(build_in(project, NVCCFIX_CXX_STANDARD="17")) is None
+    assert cxx_standard.CURE.enabled(build_in(project)) == [Standard(17, 17)]
+    assert not cxx_standard.CURE.beforehand(build_in(project, NVCCFIX_CXX_STANDARD="17"))
 
 
 def test_a_later_demand_does_not_lower_the_floor(project):
-    change = cxx_standard.after(Facts(standard=17), build_in(project, NVCCFIX_CXX_STANDARD="20"))
-    assert change.variables == {"NVCCFIX_CXX_STANDARD": "20"}
+    assert after(cxx_standard, build_in(project, NVCCFIX_CXX_STANDARD="20"), standard=17) == [Standard(20, 20)]
 
 
 def test_a_standard_that_nvcc_lacks_costs_no_attempt(project):
-    assert isinstance(cxx_standard.after(Facts(standard=26), build_in(project)), Declined)
+    with pytest.raises(Declined):
+        after(cxx_standard, build_in(project), standard=26)
+
+
+@pytest.mark.parametrize(
+    ("header", "added"), [(VERSIONED_TYPE, "-Wfatal-errors"), ("#include <stdio.h>\n", "-std=c++20")]
+)
+def test_a_header_outside_the_project_counts_too_but_not_the_c_library(project, tmp_path_factory, header, added):
+    outside = tmp_path_factory.mktemp("library")
+    (outside / "box.h").write_text(header)
+    project.write("a.cpp", f"#include <box.h>\n{TORCH}")
+    environment = {"NVCCFIX_CXX_STANDARD": "safe", "CPATH": str(outside)}
+    line = words_of(f"g++ -std=c++14 {write_torch(project)} -c a.cpp")
+    assert plan_host(line, Settings({"NVCCFIX_ENABLE": "cxx-standard"}), environment).argv[-1] == added
 
 
 @pytest.mark.large

@@ -5,8 +5,8 @@ import pytest
 
 from nvccfix._base.paths import headers_folder
 from nvccfix._cures import missing_include
-from nvccfix._faults.facts import Facts
-from tests.cures.builds import build_in
+from nvccfix._cures.cure import Declined
+from tests.cures.builds import after, build_in, conditions_for
 from tests.cures.shimmed import STRICT, causes_of, cured
 
 CURE = "missing-include"
@@ -17,7 +17,7 @@ NUMBERS = (
 
 
 def parts_after(project, **facts):
-    return missing_include.after(Facts(**facts), build_in(project)).variables[PARTS]
+    return ",".join(after(missing_include, build_in(project), **facts)[0].parts)
 
 
 @pytest.mark.parametrize("compiler", [f"gcc -std=c89 -pedantic {STRICT}", f"g++ -x c++ {STRICT}", "nvcc -x cu"])
@@ -25,7 +25,8 @@ def test_integer_types_and_limits(project, compiler):
     project.write("a.c", NUMBERS)
     cause = causes_of(project.fails(f"{compiler} a.c", "FLT_MAX"))[0]
     assert cause.rule == CURE
-    variables = missing_include.after(cause.facts, build_in(project)).variables
+    needs = after(missing_include, build_in(project), **vars(cause.facts))
+    variables = conditions_for(needs, build_in(project)).environment.variables
     project.succeeds(cured(CURE, f"{compiler} a.c", **variables), **variables)
     project.succeeds("./a.out")
 
@@ -74,8 +75,8 @@ def test_the_sign_chooses_the_part(project, facts, parts):
 
 
 def test_an_unknown_header_is_named(project):
-    declined = missing_include.after(Facts(symbol="std::regex", header="regex"), build_in(project))
-    assert "#include <regex>" in declined.reason
+    with pytest.raises(Declined, match="#include <regex>"):
+        after(missing_include, build_in(project), symbol="std::regex", header="regex")
 
 
 def test_thrust_is_foreseen(project):

@@ -20,4 +20,4 @@ def test_an_extensions_own_lerp_is_seen_before_it_fails(project, source, is_seen
     write_torch(project)
     project.write("setup.py", "CUDAExtension")
     project.write("helper_math.h", source)
-    assert bool(name_clash.alongside(build_in(project))) == is_seen
+    assert bool(name_clash.CURE.alongside(build_in(project))) == is_seen

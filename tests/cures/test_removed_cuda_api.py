@@ -3,9 +3,9 @@
 import pytest
 
 from nvccfix._cures import removed_cuda_api
-from nvccfix._cures.cure import Change, Declined
-from nvccfix._faults.facts import Facts
-from tests.cures.builds import build_in
+from nvccfix._cures.cure import Declined
+from nvccfix._recipe.needs import Headers, OldCMakePolicies
+from tests.cures.builds import after, build_in, conditions_for
 from tests.cures.shimmed import toolkit_root
 from tests.support import NVCCFIX, need_make
 
@@ -30,51 +30,53 @@ def test_a_kernel_waits_for_its_children_where_the_gpu_can(project, gpu, said):
 
 
 def test_no_toolkit_is_taken_for_what_tensorrt_removed(project):
-    facts = Facts(symbol="nvinfer1::ICudaEngine::getBindingIndex", component="tensorrt")
-    assert removed_cuda_api.after(facts, build_in(project)) is None
+    assert after(removed_cuda_api, build_in(project), symbol="nvinfer1::ICudaEngine::x", component="tensorrt") == []
 
 
 def test_the_first_sign_brings_all_that_the_sources_need(project):
     project.write("src/a.cuh", b"// \xe9\r\ntexture <float> t;\r\n__device__ int f() { return __shfl_up (1, 1); }")
     project.write(".venv/other.cu", "float x = saturate(1);")
-    change = removed_cuda_api.after(Facts(symbol="cudaDeviceProp::clockRate"), build_in(project))
-    assert (change.enable, change.variables, change.rebuilds) == ([CURE], {PARTS: "textures,warps"}, True)
-    assert "before Volta" in change.notes[0]
+    (need,) = after(removed_cuda_api, build_in(project), symbol="cudaDeviceProp::clockRate")
+    assert need == Headers(CURE, ("properties", "textures", "warps"))
+    assert "before Volta" in need.note
+
+
+def test_only_code_with_warp_calls_is_warned_of_them(project):
+    (need,) = after(removed_cuda_api, build_in(project), symbol="cudaThreadExit")
+    assert not need.note
 
 
 def test_it_joins_another_cure_for_old_code(project):
-    old, other = Change("missing-include", ""), Change("cmake-version", "")
-    assert removed_cuda_api.alongside(build_in(project, [old])) is None
+    alongside, old = removed_cuda_api.CURE.alongside, Headers("missing-include")
+    assert not alongside(build_in(project, [old]))
     project.write("a.cu", "void f() { cudaThreadSynchronize(); }")
-    assert removed_cuda_api.alongside(build_in(project, [other])) is None
-    assert removed_cuda_api.alongside(build_in(project, [old])).enable == [CURE]
-
-
-def test_two_signs_of_one_attempt_give_one_change(project):
-    first = removed_cuda_api.after(Facts(symbol="cudaThreadExit"), build_in(project))
-    assert removed_cuda_api.after(Facts(symbol="cub::Sum"), build_in(project, [first])) == first
+    assert not alongside(build_in(project, [OldCMakePolicies()]))
+    assert [need.name for need in alongside(build_in(project, [old]))] == [CURE]
 
 
 def test_a_later_sign_adds_its_part(project):
-    first = removed_cuda_api.after(Facts(symbol="texture"), build_in(project))
-    second = removed_cuda_api.after(Facts(symbol="int_as_float"), build_in(project, [first]))
-    assert second.variables == {PARTS: "intrinsics,textures"}
+    first = after(removed_cuda_api, build_in(project), symbol="texture")
+    second = after(removed_cuda_api, build_in(project, first), symbol="int_as_float")
+    assert conditions_for(second, build_in(project)).environment.variables == {PARTS: "intrinsics,textures"}
 
 
 @pytest.mark.parametrize(
-    ("symbol", "advice"),
+    ("symbol", "release"),
     [
-        ("cudaLaunchCooperativeKernelMultiDevice", "12.9"),
-        ("cub::GridBarrier", "12.9"),
-        ("surface", "11.8"),
-        ("cusparseScsrmv", "10.2"),
-        ("cudnnRNNForwardInference", "cuDNN"),
+        ("cudaLaunchCooperativeKernelMultiDevice", (12, 9)),
+        ("cub::GridBarrier", (12, 9)),
+        ("surface", (11, 8)),
+        ("cusparseScsrmv", (10, 2)),
     ],
 )
-def test_what_cannot_be_kept_gets_no_shim(project, symbol, advice):
-    answer = removed_cuda_api.after(Facts(symbol=symbol), build_in(project))
-    assert advice in (answer.reason if isinstance(answer, Declined) else answer.summary)
-    assert isinstance(answer, Declined) or not answer.enable
+def test_what_cannot_be_kept_takes_an_older_toolkit(project, symbol, release):
+    (need,) = after(removed_cuda_api, build_in(project), symbol=symbol)
+    assert need.newest == release
+
+
+def test_an_old_name_of_cudnn_is_named(project):
+    with pytest.raises(Declined, match="older cuDNN"):
+        after(removed_cuda_api, build_in(project), symbol="cudnnRNNForwardInference")
 
 
 def test_run_cures_a_whole_build_at_the_second_attempt(project, include):

@@ -8,7 +8,7 @@ import pytest
 from nvccfix._base.settings import Settings
 from nvccfix._cures import removed_torch_api
 from nvccfix._cures.cure import Build, Declined
-from nvccfix._faults.facts import Facts
+from tests.cures.builds import after
 from tests.cures.torch_support import build_in, include_flags, link_flags, torch_folder, write_torch
 from tests.support import NVCCFIX, Project, words_of
 
@@ -54,7 +54,7 @@ BLAS = {
 
 
 def cure_after(**facts):
-    return removed_torch_api.after(Facts(**facts), Build([], "pip", ".", {}, Settings({})))
+    return after(removed_torch_api, Build([], ".", {}, Settings({})), **facts)
 
 
 @pytest.mark.parametrize(
@@ -70,9 +70,8 @@ def test_the_first_sign_brings_the_whole_family(facts):
     "facts", [{"header": "THC/THCDeviceTensor.cuh"}, {"symbol": "THCudaTensor"}, {"symbol": "at::Tensor::is_variable"}]
 )
 def test_what_has_no_shim_is_named_and_costs_no_attempt(facts):
-    declined = cure_after(**facts)
-    assert isinstance(declined, Declined)
-    assert next(iter(facts.values())) in declined.reason
+    with pytest.raises(Declined, match=next(iter(facts.values()))):
+        cure_after(**facts)
 
 
 @pytest.mark.parametrize("compiler", ["gcc -std=c89", "g++ -std=c++98"])
@@ -177,4 +176,4 @@ def test_it_joins_a_retry_if_the_sources_will_need_it(project, source, dispatch_
     project.write("site-packages/torch/include/ATen/Dispatch.h", dispatch_header)
     project.write("setup.py", "CUDAExtension")
     project.write("k.cu", source)
-    assert bool(removed_torch_api.alongside(build_in(project))) == is_brought
+    assert bool(removed_torch_api.CURE.alongside(build_in(project))) == is_brought

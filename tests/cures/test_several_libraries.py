@@ -5,10 +5,10 @@ from tests.toolchain.machines import USES_CUBLAS, Machine, add_library
 
 # In place of a download, an entry of the store comes back from where the test has put it.
 FETCHING = """
-from nvccfix._cures import _libraries
+from nvccfix._providers import libraries
 from nvccfix._toolchain import search
 search.usual_roots = lambda: []
-_libraries.fetch_components = lambda names, *_, **__: [os.rename(name, {store!r} + "/" + name) for name in names]
+libraries.fetch_components = lambda names, *_, **__: [os.rename(name, {store!r} + "/" + name) for name in names]
 """
 
 

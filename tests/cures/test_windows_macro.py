@@ -1,13 +1,11 @@
 """With mingw's Windows headers and clang. Microsoft's headers and cl.exe cannot run here."""
 
-import os
 from pathlib import Path
 
 import pytest
 
 from nvccfix._cures import windows_macro
-from nvccfix._faults.facts import Facts
-from tests.cures.builds import build_in
+from tests.cures.builds import after, build_in, conditions_for
 from tests.cures.shimmed import STRICT, cured
 from tests.support import need
 
@@ -78,6 +76,5 @@ def test_without_include_next_in_the_sdks_layout(project):
 
 
 def test_the_cure_enables_the_headers(project):
-    change = windows_macro.after(Facts(symbol="small"), build_in(project))
-    assert change.enable == [CURE]
-    assert all(map(os.path.isdir, change.rests_on))
+    needs = after(windows_macro, build_in(project), symbol="small")
+    assert conditions_for(needs, build_in(project)).enabled == {CURE}

@@ -42,4 +42,7 @@ def write_torch(project, year=20):
 
 def build_in(project, **environment):
     python = project.script("python", f'PYTHONPATH={project / "site-packages"} exec {sys.executable} "$@"')
-    return Build(["pip"], "pip", str(project.folder), environment, Settings({}), str(python), "nvcc")
+    script = (project / "setup.py").read_bytes() if (project / "setup.py").exists() else b""
+    return Build(
+        ["pip"], str(project.folder), environment, Settings({}), setup_script=script, python=str(python), nvcc="nvcc"
+    )

@@ -4,7 +4,8 @@ import pytest
 
 from nvccfix._base.names import FAULTS
 from nvccfix._cli.rules import REPAIRED
-from nvccfix._cures import missing_include, removed_cuda_api
+from nvccfix._cures import missing_include
+from nvccfix._cures._old_names import PARTS
 from nvccfix._faults.catalogue import missing_include as catalogued
 from nvccfix._faults.registry import load_fault
 from tests.faults.support import explain, names, under_run
@@ -111,7 +112,7 @@ def test_the_cure_includes_every_standard_header_that_the_catalogue_promises():
 
 @pytest.mark.parametrize("scope", ["cub", "thrust"])
 def test_every_name_that_the_cure_supplies_is_recognised(scope):
-    words = [word for word in removed_cuda_api.SUPPLIED[scope].split() if word.isidentifier()]
+    words = [word for word in PARTS[scope].names.split() if word.isidentifier()]
     for word in words:
         log = f'identifier "{word}" is undefined' if "CUB_" in word else f'namespace "{scope}" has no member "{word}"'
         assert names(f"k.cu(1): error: {log}") == ["removed-cuda-api"], word

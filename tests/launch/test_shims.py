@@ -5,8 +5,10 @@ import os
 import pytest
 
 from nvccfix._base.settings import Settings
-from nvccfix._cures._shim import shim_change
 from nvccfix._launch.host import plan_host
+from nvccfix._providers.compiles import provide_headers
+from nvccfix._providers.conditions import Conditions
+from nvccfix._recipe.needs import Headers
 from tests.support import NVCCFIX, assert_untouched, need, patched, plan, words_of
 
 CURE = "missing-include"
@@ -169,7 +171,10 @@ def test_the_preview_shows_them(project):
 
 def test_cl_gets_them_from_variables_that_nvcc_does_not_pass_on(project, headers):
     folder = project / "our files, here" / CURE
-    change = shim_change(CURE, "", parts=["b", "a"], windows=True)
+    conditions, on_linux = Conditions(), Conditions()
+    provide_headers(Headers(CURE, ("a", "b")), conditions, windows=True)
+    provide_headers(Headers(CURE, ("a", "b")), on_linux, windows=False)
+    change = conditions.environment
     assert change.variables == {"NVCCFIX_PARTS_MISSING_INCLUDE": "a,b"}
     assert change.flags["CL"] == f'/I"{folder}/first"'
     assert change.flags["_CL_"].startswith(
@@ -179,4 +184,4 @@ def test_cl_gets_them_from_variables_that_nvcc_does_not_pass_on(project, headers
     assert made.environment["_CL_"].startswith("/W4")
     assert "force.h" not in made.environment["_CL_"]
     assert f'"{folder}/force.h"' in made.argv
-    assert shim_change(CURE, "", windows=False).flags == {}
+    assert on_linux.environment.flags == {}

@@ -13,8 +13,8 @@ load_launcher()
 
 # ruff: noqa: E402
 from nvccfix._base.messages import MissingCompiler, UsageError, say
-from nvccfix._base.programs import EXE, STAND_IN, program_name, without_version
-from nvccfix._base.settings import read_stored
+from nvccfix._base.programs import EXE, STAND_IN, is_nvcc
+from nvccfix._base.settings import STEPS, WATCH_FOR_VARIABLE, read_stored
 from nvccfix._launch.call import launch, leave_watch
 from nvccfix._launch.execute import end_as_interrupted
 from nvccfix._launch.options import COMMANDS, Options, parse_options
@@ -37,7 +37,7 @@ def generated(name: str, folder: str) -> NoReturn:
     """Generated programs that build folders point at call this, so its name and parameters must last."""
     words = sys.argv[1:]
     if name == "nvcc":
-        _finish(lambda: launch([os.path.join(folder, name + EXE), *words], Options({})))
+        _finish(lambda: _launch([os.path.join(folder, name + EXE), *words], Options({}), is_caught=True))
     _finish(lambda: _dispatch(words, read_stored(folder)))
 
 
@@ -58,11 +58,15 @@ def _dispatch(words: list[str], stored: Mapping[str, str]) -> int:
         from nvccfix._cli.commands import run_preview
 
         return run_preview(options, rest)
-    if options.watched and rest and without_version(program_name(rest[0])) == "cmake":
-        from nvccfix._build.nested_cmake import launch_cmake
+    return _launch(rest, options, is_caught=options.watched)
 
-        return launch_cmake(rest[0], rest[1:])
-    return launch(rest, options)
+
+def _launch(words: list[str], options: Options, is_caught: bool) -> int:
+    if is_caught and words and (STEPS in os.environ.get(WATCH_FOR_VARIABLE, "") or not is_nvcc(words[0])):
+        from nvccfix._build.watched import run_watched
+
+        return run_watched(words, options)
+    return launch(words, options)
 
 
 def _finish(work: Callable[[], int]) -> NoReturn:

@@ -51,5 +51,6 @@ FAULTS = (
     "built-without-cuda",
     "gpu-required",
     "jit-import",
+    "stale-object",
     "hidden-error",
 )

@@ -34,6 +34,15 @@ RUN_VARIABLE = "NVCCFIX_RUN"
 WATCH_VARIABLE = "NVCCFIX_WATCH"
 WATCH_FOR_VARIABLE = "NVCCFIX_WATCH_FOR"
 
+# The kind of program that the library catches so that a step of a script gets a loop of its own.
+STEPS = "steps"
+# Names the stream that the user sees errors on. A host compiler whose errors go elsewhere is a probe.
+ERRORS_VARIABLE = "NVCCFIX_WATCH_ERRORS"
+# Names the file that holds the cures for each compile, in the environment or stored: _launch/cured.py.
+CURES_VARIABLE = "NVCCFIX_CURES"
+# Among those: the root of a toolkit that has taken the place of the build's own.
+TOOLKIT_VARIABLE = "NVCCFIX_RUN_TOOLKIT"
+
 # Stored beside a stand-in, so that `toolchains prune` can tell whether its build folder is still there.
 BUILD_VARIABLE = "NVCCFIX_BUILD"
 _STORED_FILE = "nvccfix.settings"
@@ -93,23 +102,23 @@ def settings_in_force(stored: Mapping[str, str], options: Mapping[str, str]) -> 
     return Settings({**weaker, **options})
 
 
-def read_stored(folder: str) -> dict[str, str]:
+def read_stored(folder: str, name: str = _STORED_FILE) -> dict[str, str]:
     """The settings beside a generated program; empty for any other folder.
 
     Build folders depend on the file, so every release must read this format: `NAME=VALUE` entries, each ended by a NUL.
     The names are nvccfix's environment variables, and a reader ignores those that it does not know.
     """
     try:
-        with open(os.path.join(folder, _STORED_FILE), "rb") as file:
+        with open(os.path.join(folder, name), "rb") as file:
             entries = os.fsdecode(file.read()).split("\0")
     except (OSError, ValueError):
         return {}
-    return {name: value for name, _, value in (entry.partition("=") for entry in entries) if value}
+    return {key: value for key, _, value in (entry.partition("=") for entry in entries) if value}
 
 
-def write_stored(folder: str, variables: Mapping[str, str]) -> None:
-    text = "".join(f"{name}={value}\0" for name, value in variables.items() if value)
-    write_atomically(os.path.join(folder, _STORED_FILE), os.fsencode(text), 0o600)
+def write_stored(folder: str, variables: Mapping[str, str], name: str = _STORED_FILE, mode: int = 0o600) -> None:
+    text = "".join(f"{key}={value}\0" for key, value in variables.items() if value)
+    write_atomically(os.path.join(folder, name), os.fsencode(text), mode)
 
 
 def join_list(items: Iterable[str]) -> str:

@@ -1,83 +1,136 @@
-"""One attempt at a build."""
+"""Runs the attempts of one build, and whatever else the loop does to the world."""
 
 import os
-from collections.abc import Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from nvccfix._base.messages import UsageError, say
+from nvccfix._base.messages import say
 from nvccfix._base.programs import program_name
+from nvccfix._base.settings import ERRORS_VARIABLE
+from nvccfix._build import steps
+from nvccfix._build.ageing import Ageing, age_cured
 from nvccfix._build.capture import Capture
-from nvccfix._build.freshness import Refresh
-from nvccfix._build.journal import Entry, read_journal
-from nvccfix._build.makefiles import FILLING, WAS_EMPTY
-from nvccfix._build.memory import Memory
-from nvccfix._build.process import Ending, run_process
-from nvccfix._build.tools import with_words
+from nvccfix._build.journal import read_journal
+from nvccfix._build.logs import Log, save_log
+from nvccfix._build.planner import Plan, surviving
+from nvccfix._build.process import Ending, Streams, run_process
+from nvccfix._build.project import Project
 from nvccfix._build.wiring import Wiring
-from nvccfix._cures.cure import Build, Change
+from nvccfix._checks.observation import CompilerCall, Observation
+from nvccfix._checks.stale import FAULT as STALE_OBJECT
+from nvccfix._launch.watched import IS_BROKEN, IS_RETRIED, STARTED
+from nvccfix._tools.tool import Command
 
 _SHELLS = ("sh", "bash", "zsh", "fish", "cmd", "powershell", "pwsh")
 
 
 @dataclass
-class Attempt:
-    """`withheld` is what this attempt went without, in case the build works as it is."""
+class Attempts:
+    """The loop's workshop.
 
-    ending: Ending
-    calls: list[Entry]
-    log: Path
-    withheld: list[Change]
+    library:     the one to preload, if any.
+    has_steps:   each build tool that the command starts gets a loop of its own.
+    is_a_rerun:  the user has seen the first attempt fail already, so its output goes only to the log.
+    """
 
-    @property
-    def is_rescued_without_cuda(self) -> bool:
-        """Whether it would have failed unaided, and called only the host compiler."""
-        work = [call for call in self.calls if call.builds]
-        is_whole = not self.ending.status and not self.ending.is_interrupted
-        return is_whole and any(call.repairs for call in work) and not any(call.nvcc for call in work)
+    project: Project
+    library: str
+    scratch: str
+    has_steps: bool = False
+    is_a_rerun: bool = False
+    told: set[str] = field(default_factory=set)
+    last_status: int | None = None
+    _folders: list[str] = field(default_factory=list)
+    _logs: list[Path] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self.ageing = Ageing(self.project.tool)
 
-def make_attempt(
-    build: Build, refresh: Refresh, memory: Memory, library: str, scratch: str, markers: Sequence[str]
-) -> Attempt:
-    """`scratch` is an empty folder for this attempt alone. `markers` tell each call how to treat a probe."""
-    journal, log = os.path.join(scratch, "journal"), Path(scratch, "build.log")
-    for marker in markers:
-        Path(journal + marker).touch()
-    try:
-        wiring = Wiring(build, library, journal, refresh.identifies_again)
-    except OSError as error:
-        raise UsageError(f"cannot write nvccfix's programs: {error}") from error
-    if refresh.message:
-        say(refresh.message)
-    environment = wiring.environment | refresh.variables
-    with (
-        open(log, "wb", buffering=0) as file,
-        nullcontext() if _is_interactive(build.command) else Capture(file) as copy,
-    ):
-        for words in [*refresh.steps, None]:
-            if words is None:
-                _note(memory, refresh.done)
-                words = with_words(build.command, refresh.words)
-            ending = run_process(wiring.command(words), environment, copy.streams if copy else (None, None))
-            if ending.status or ending.is_interrupted:
-                break
+    def attempt(self, plan: Plan, is_retried: bool) -> Observation:
+        tool, settings = self.project.tool, plan.build.settings
+        journal = os.path.join(tempfile.mkdtemp(dir=self.scratch), "journal")
+        # Once the result is no longer the unaided one, probes are repaired too.
+        is_broken = plan.recipe.cured or settings.enabled or settings.arch
+        for marker in (STARTED, *([IS_RETRIED] if is_retried else []), *([IS_BROKEN] if is_broken else [])):
+            Path(journal + marker).touch()
+        wiring = Wiring(plan, tool, self.library, journal, self.has_steps)
+        if self.has_steps:
+            steps.publish(journal, self.project, self.library, wiring.changed_variables(), self.told)
+        commands = [Command(tool.line.words)]
+        with surviving("the look at the build folder"):
+            commands = tool.commands(wiring.site)
+        with self._ageing(plan), self._capture() as (log, capture):
+            ending = _run_all(commands, dict(wiring.site.environment), capture.streams if capture else (None, None))
+            self.last_status = ending.status
+        if not ending.status and not ending.is_interrupted:
+            with surviving("the build folder"):
+                tool.finish(wiring.site)
+        self._folders += wiring.adopted_folders()
+        started, lost = os.stat(journal + STARTED).st_mtime_ns, capture.error if capture else ""
+        observation = Observation(ending.status, log.path, read_journal(journal), ending.is_interrupted, started, lost)
+        steps.gather(journal, observation)
+        if (observation.status or observation.carried_on) and not observation.is_interrupted:
+            observation.log = save_log(log.path, self.scratch)
+        return observation
+
+    def will_rebuild(self, paths: Iterable[str]) -> bool:
+        return self.ageing.add(paths)
+
+    def compiles_unaided(self, call: CompilerCall, plan: Plan) -> bool:
+        from nvccfix._build.unaided import compiles_unaided
+
+        return compiles_unaided(call, plan, self.scratch)
+
+    def discard(self, plan: Plan) -> None:
+        from nvccfix._build.forget import clear_folders
+
+        clear_folders(self.build_folders())
+        age_cured(self.build_folders(), plan.conditions.marks)
+
+    def build_folders(self) -> list[str]:
+        tool = self.project.tool
+        return [*tool.object_folders(), *([tool.build_folder] if tool.configures else []), *self._folders]
+
+    def close(self) -> None:
+        """Removes the logs of the attempts that did not fail."""
+        for path in self._logs:
+            path.unlink(missing_ok=True)
+
+    @contextmanager
+    def _ageing(self, plan: Plan) -> Iterator[None]:
+        if STALE_OBJECT in plan.build.settings.disabled:
+            yield
         else:
-            _note(memory, refresh.built)
-    calls = list(read_journal(journal))
-    withheld = [FILLING] if os.path.exists(journal + WAS_EMPTY) else []
-    if spared := next((rule for call in calls for rule in call.spared), None):
-        withheld.append(Change(spared, "repairing the build's probes of nvcc too", topic="probes"))
-    return Attempt(ending, calls, log, withheld)
+            with self.ageing.during(plan.conditions):
+                yield
+
+    @contextmanager
+    def _capture(self) -> Iterator[tuple[Log, Capture | None]]:
+        log, is_silent, self.is_a_rerun = Log(self.scratch), self.is_a_rerun, False
+        self._logs.append(log.path)
+        try:
+            with nullcontext() if _is_interactive(self.project.tool.line.words) else Capture(log, is_silent) as capture:
+                yield log, capture
+        finally:
+            log.close()
 
 
-def _note(memory: Memory, entries: dict[str, str]) -> None:
-    for what, changes_digest in entries.items():
-        memory.note_built(what, changes_digest)
+def _run_all(commands: Sequence[Command], environment: dict[str, str], streams: Streams) -> Ending:
+    if os.path.exists(errors := f"/proc/self/fd/{streams[1] or 2}"):
+        environment[ERRORS_VARIABLE] = os.readlink(errors)
+    for command in commands:
+        if command.message:
+            say(command.message)
+        ending = run_process(command.words, {**environment, **command.variables}, streams)
+        if ending.status or ending.is_interrupted:
+            break
+    return ending
 
 
 def _is_interactive(command: Sequence[str]) -> bool:
-    """These steer the terminal through their output, so they need the real one."""
+    """Tells the commands that steer the terminal all the time, and so get the real one."""
     name = program_name(command[0])
     return name == "ccmake" or (name in _SHELLS and len(command) == 1 and os.isatty(0))

@@ -1,31 +1,75 @@
-"""What `run` says after a build that did not fail."""
+"""What `run` says at its end."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from nvccfix._build.attempt import Attempt
+from nvccfix._base.messages import say
 from nvccfix._build.journal import count_of, summary
-from nvccfix._cures._left_out import left_out_warning
-from nvccfix._cures._pytorch import wants_a_gpu
-from nvccfix._cures.cure import Build, Change
+from nvccfix._build.verdict import Verdict
 from nvccfix._rules.local_gpu import gpu_without_code
 from nvccfix._toolchain.machine import LocalToolchain
 
 
-def closing_lines(attempt: Attempt, build: Build, remembered: Sequence[Change], attempts: int) -> Iterator[str]:
-    yield from summary(attempt.calls)
-    if attempt.ending.is_interrupted:
+def tell_verdict(verdict: Verdict, rebuilt: int, may_repeat: bool) -> None:
+    """`rebuilt` counts the stale objects that were compiled again."""
+    observation = verdict.observation
+    for line in summary(verdict.calls):
+        say(line)
+    if observation.is_interrupted:
         return
-    calls = [(call.nvcc, call.words) for call in attempt.calls if call.nvcc and call.builds]
-    configures = build.tool in ("cmake", "meson")
+    if observation.lost_output:
+        say(f"the build's output could not be written: {observation.lost_output}")
+    if rebuilt:
+        say(f"compiled {count_of(rebuilt, 'object')} again, for having been made under other cures")
+    has_failed = bool(observation.status) or _carried_on(verdict)
+    if has_failed:
+        _tell_failure(verdict)
+    for line in [*_open_problems(verdict), *_next_run(verdict, may_repeat), *([] if has_failed else _success(verdict))]:
+        say(line)
+
+
+def _carried_on(verdict: Verdict) -> bool:
+    """Tells whether the build failed in spite of its status. A script's step may fail for reasons that are not ours."""
+    is_ours = any(problem.check == "log" and problem.severity == "fatal" for problem in verdict.examination.problems)
+    observation = verdict.observation
+    return observation.carried_on and (is_ours or any(call.is_real for call in observation.failed_calls))
+
+
+def _tell_failure(verdict: Verdict) -> None:
+    import click
+
+    from nvccfix._faults.report import describe_diagnosis
+
+    status, diagnosis = verdict.observation.status, verdict.examination.diagnosis
+    if status:
+        say(f"the build failed with status {status}")
+    else:
+        say("the build ended with status 0, but a part of it failed, and it carried on without that")
+    if diagnosis:
+        for cause in diagnosis.causes:  # the rules have had their turn
+            cause.repairable = any(need.cure == cause.rule for need in verdict.pending)
+        click.echo(describe_diagnosis(diagnosis), err=True)
+    say(f"the log is in {verdict.observation.log}")
+
+
+def _open_problems(verdict: Verdict) -> Iterator[str]:
+    yield from dict.fromkeys(filter(None, (problem.message for problem in verdict.examination.problems)))
+    yield from (f"{name} is not cured: {reason}" for name, reason in verdict.declined.items())
+
+
+def _next_run(verdict: Verdict, may_repeat: bool) -> Iterator[str]:
+    lines = verdict.next_plan.lines(verdict.pending) if verdict.next_plan else []
+    lead = "the next run will differ" if verdict.is_kept else "this cure could not be stored for the next run"
+    yield from (f"{lead}: {line}" for line in lines)
+    if lines and verdict.is_kept and not may_repeat:
+        yield "only build tools are run twice unasked; run the same command again, or add --retry"
+
+
+def _success(verdict: Verdict) -> Iterator[str]:
+    calls = [(call.nvcc, call.words) for call in verdict.calls if call.nvcc and call.builds]
     if warning := gpu_without_code(calls, LocalToolchain()):
         yield warning
-    if not calls and not build.in_force("gpu-required") and wants_a_gpu(build):
-        yield "no CUDA file was compiled; if setup.py left them out for want of a GPU, add `--enable gpu-required`"
-    if (configures or not build.tool) and (warning := left_out_warning(attempt.log)):
-        yield warning
-    yield from dict.fromkeys(note for change in build.changes for note in change.notes)
-    if configures and build.changes:
-        yield "the cures are in force only under `nvccfix run`, so build with that too"
-    if remembered:
-        cures = ", ".join(dict.fromkeys(change.cure for change in remembered))
-        yield f"succeeded in {count_of(attempts, 'attempt')} with {cures}; `nvccfix run --forget` clears the cures"
+    yield from dict.fromkeys(verdict.plan.conditions.report.notes)
+    cures = ", ".join(dict.fromkeys(need.cure for need in verdict.plan.recipe.cured))
+    if cures and not verdict.examination.problems:
+        attempts = count_of(verdict.attempts, "attempt")
+        yield f"succeeded in {attempts} with {cures}; `nvccfix run --forget` clears the cures"

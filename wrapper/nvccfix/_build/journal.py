@@ -1,63 +1,42 @@
-"""Reads what the calls of nvcc noted during an attempt, and sums it up. pip would hide anything said earlier."""
+"""Reads what the compiler calls noted during an attempt, and sums it up. pip would hide anything said earlier."""
 
 import os
 from ast import literal_eval
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-from nvccfix._command.options import INPUT_ENDINGS, QUESTIONS, SHORT_NAMES
+from nvccfix._checks.observation import CompilerCall
 
 _MOST_MESSAGES = 3  # for each rule
 
 
-class Entry(NamedTuple):
-    """A finding is its rule, its message, whether it was repaired and whether it is announced.
-
-    `nvcc` is empty for a call of the host compiler, which is noted only if there is something to tell.
-    """
-
-    nvcc: str
-    words: list[str]
-    folder: str
-    findings: list[tuple[str, str, bool, bool]]
-    is_work: bool
-    spared: list[str]
-
-    @property
-    def files(self) -> tuple[str, ...]:
-        """What stays the same when a cure changes the command."""
-        return self.folder, *(os.path.basename(word) for word in self.words if word.endswith(INPUT_ENDINGS))
-
-    @property
-    def repairs(self) -> list[str]:
-        """Of the host compiler's, only those that are announced, since no others are sure to be noted."""
-        return sorted({rule for rule, _, fixed, is_announced in self.findings if fixed and (self.nvcc or is_announced)})
-
-    @property
-    def builds(self) -> bool:
-        """False for a probe, a build tool's test of the compiler, and a question such as --version."""
-        is_question = any(SHORT_NAMES.get(word) in QUESTIONS or "__cmake_determine" in word for word in self.words)
-        return self.is_work and not is_question
-
-
-def read_journal(path: str) -> Iterator[Entry]:
+def read_journal(path: str) -> list[CompilerCall]:
+    """Pairs the line that each call wrote at its start with the one from its end."""
+    calls: dict[str, CompilerCall] = {}
     with suppress(FileNotFoundError), Path(path).open(encoding="ascii", errors="replace") as lines:
         for line in lines:
             with suppress(SyntaxError, ValueError, TypeError):  # cut short by a kill or a full disk
-                yield Entry(*literal_eval(line))
+                name, *values = literal_eval(line)
+                if name in calls:
+                    is_real, status, errors, stale = values
+                    calls[name] = replace(calls[name], is_real=is_real, status=status, errors=errors, stale=stale)
+                else:
+                    calls[name] = CompilerCall(*values)
+    return list(calls.values())
 
 
-def still_standing(earlier: Sequence[Entry], latest: Sequence[Entry]) -> list[Entry]:
-    """The calls that the result comes from. An attempt does not compile again what an earlier one has built."""
-    repeated = {entry.files for entry in latest}
-    return [*(entry for entry in earlier if entry.files not in repeated and os.path.isdir(entry.folder)), *latest]
+def still_standing(earlier: Sequence[CompilerCall], latest: Sequence[CompilerCall]) -> list[CompilerCall]:
+    """Lists the calls that the result comes from. An attempt does not compile again what an earlier one has built."""
+    repeated = {call.files for call in latest}
+    kept = (call for call in earlier if not call.status and call.files not in repeated and os.path.isdir(call.folder))
+    return [*kept, *latest]
 
 
-def summary(entries: Sequence[Entry]) -> list[str]:
-    """A change of result is told even if only a probe met it, since the rest of the build follows from that."""
+def summary(entries: Sequence[CompilerCall]) -> list[str]:
+    """Counts the repairs. One that only a probe met is told too, since the rest of the build follows from that."""
     work = [entry for entry in entries if entry.builds]
     counts = Counter(rule for entry in work for rule in entry.repairs)
     messages: dict[str, dict[str, None]] = {rule: {} for rule in counts}

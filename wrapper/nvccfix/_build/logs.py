@@ -1,67 +1,68 @@
-"""The saved output of failed attempts, and its diagnosis."""
+"""The copy of an attempt's output, which only its owner can read and which never fills a disk."""
 
 import os
 import shutil
 import tempfile
+import threading
 import time
-from collections.abc import Iterator
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
 from nvccfix._base import limits
 from nvccfix._base.files import cache_folder
-from nvccfix._base.text import decode_text
-from nvccfix._cures.cure import Build
-from nvccfix._cures.registry import CURES
-from nvccfix._faults.diagnosis import Diagnosis, Situation, diagnose
-from nvccfix._rules.logged import faults_in_commands
-from nvccfix._rules.registry import RULES
 
-_PIECE_BYTES = 4 * limits.MIB
-_OUTPUT_BYTES = limits.MIB
+_UNFINISHED = ".part"
+_SHARE_OF_FREE_SPACE = 0.1
+_TAIL_BYTES = limits.MIB
 
 
-def save_log(written: Path) -> Path:
-    """Moves a log to where it outlives the run, and removes the oldest there."""
-    try:
-        folder = Path(cache_folder(), "logs")
-        folder.mkdir(exist_ok=True)
-        for old in sorted(folder.iterdir())[: 1 - limits.KEPT_LOGS]:
-            old.unlink(missing_ok=True)
-    except OSError:
-        folder = Path(tempfile.gettempdir())
+class Log:
+    """Past its share of the free space, it keeps only the end of what follows."""
+
+    def __init__(self, scratch: str) -> None:
+        try:
+            folder = os.path.join(cache_folder(), "logs")
+            os.makedirs(folder, exist_ok=True)
+            descriptor, name = _new_file(folder)
+        except OSError:
+            descriptor, name = _new_file(scratch)
+        self.path = Path(name)
+        self._file = open(descriptor, "wb", buffering=0)  # noqa: SIM115
+        self._room = int(shutil.disk_usage(self.path.parent).free * _SHARE_OF_FREE_SPACE)
+        self._tail: deque[bytes] = deque()
+        self._tail_bytes = 0
+        self._lock = threading.Lock()
+
+    def write(self, chunk: bytes) -> None:
+        with self._lock, suppress(OSError, ValueError):  # a full disk must not stop the build
+            self._room -= len(chunk)
+            if self._room >= 0:
+                self._file.write(chunk)
+                return
+            self._tail.append(chunk)
+            self._tail_bytes += len(chunk)
+            while self._tail_bytes > _TAIL_BYTES:
+                self._tail_bytes -= len(self._tail.popleft())
+
+    def close(self) -> None:
+        with self._lock, self._file, suppress(OSError):
+            self._file.write(b"".join(self._tail))
+
+
+def _new_file(folder: str) -> tuple[int, str]:
+    return tempfile.mkstemp(_UNFINISHED, time.strftime("%Y%m%d-%H%M%S-"), folder)
+
+
+def save_log(written: Path, scratch: str) -> Path:
+    """Gives a failed attempt's log its lasting name, and removes the oldest logs."""
     with suppress(OSError):
-        descriptor, name = tempfile.mkstemp(".log", time.strftime("%Y%m%d-%H%M%S-"), folder)
-        os.close(descriptor)
-        return Path(shutil.move(written, name))
+        if written.is_relative_to(scratch):  # there is no cache folder, and this one is about to go
+            return written.rename(Path(scratch).with_name(f"nvccfix-{written.stem}.log"))
+        for old in sorted(written.parent.glob("*.log"))[: 1 - limits.KEPT_LOGS]:
+            old.unlink(missing_ok=True)
+        for left in written.parent.glob(f"*{_UNFINISHED}"):  # by a run that was killed
+            if time.time() - left.stat().st_mtime > 7 * 24 * 3600:
+                left.unlink(missing_ok=True)
+        return written.rename(written.with_suffix(".log"))
     return written
-
-
-def _pieces(log: Path) -> Iterator[str]:
-    with open(log, "rb") as file:
-        while piece := file.read(_PIECE_BYTES):
-            yield decode_text(piece + file.readline(_PIECE_BYTES))
-
-
-def diagnose_log(log: Path, build: Build) -> Diagnosis:
-    """A log of any size is read piece by piece, up to the first that shows a cause."""
-    repairs = {*RULES, *CURES} - build.settings.disabled
-    situation = Situation(faults_in_commands, repairs, str(log), under_run=True, tool=build.tool, nvcc=build.nvcc)
-    best, lines_before = Diagnosis([], None), 0
-    for text in _pieces(log):
-        found = diagnose(text, situation)
-        for cause in found.causes:
-            cause.line += lines_before
-        if found.first_error:
-            found.first_error.number += lines_before
-        if any(cause.fatal for cause in found.causes):
-            return found
-        best = best if best.first_error else found
-        lines_before += text.count("\n")
-    return best
-
-
-def end_of_log(log: Path) -> str:
-    with open(log, "rb") as file:
-        file.seek(max(0, log.stat().st_size - _OUTPUT_BYTES))
-        return decode_text(file.read())

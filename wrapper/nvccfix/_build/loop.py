@@ -1,105 +1,176 @@
-"""The loop: choose cures, attempt, diagnose, and again while a new fault has a cure."""
+"""The loop: plan, attempt, examine, and again while a problem has a cure. It names no build tool and no cure."""
 
-import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-
-import click
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from nvccfix._base import limits
 from nvccfix._base.messages import say
-from nvccfix._build.attempt import Attempt, make_attempt
-from nvccfix._build.closing import closing_lines
-from nvccfix._build.conditions import with_change
-from nvccfix._build.freshness import plan_refresh
-from nvccfix._build.journal import Entry, still_standing, summary
+from nvccfix._build.examination import Examination, examine
+from nvccfix._build.journal import still_standing
+from nvccfix._build.planner import Plan, Planner, Treatment, surviving
 from nvccfix._build.project import Project
-from nvccfix._build.treatment import certain_changes, for_cuda_code, surviving, treat
-from nvccfix._cures.cure import Build, Change
-from nvccfix._launch.watched import IS_BROKEN, IS_RETRIED
+from nvccfix._build.verdict import Verdict
+from nvccfix._checks.observation import CompilerCall, Observation
+from nvccfix._checks.problem import Problem
+from nvccfix._launch.watched import RULES_SPARING_PROBES
+from nvccfix._recipe.needs import Need
+from nvccfix._recipe.recipe import Recipe
+from nvccfix._recipe.witnesses import outdated
+
+
+class Workshop(Protocol):
+    """What the loop does to the world. Tests give it one that starts no process."""
+
+    def attempt(self, plan: Plan, is_retried: bool) -> Observation:
+        """Runs the build once. `is_retried` if another attempt may follow."""
+
+    def will_rebuild(self, paths: Iterable[str]) -> bool:
+        """Has the next attempt make these files again, if that can be done and has not been tried."""
+
+    def compiles_unaided(self, call: CompilerCall, plan: Plan) -> bool:
+        """Tells whether a compile that failed under cures succeeds without them."""
+
+    def discard(self, plan: Plan) -> None:
+        """Makes out of date what was compiled under cures that `plan` no longer has."""
+
+    def build_folders(self) -> list[str]:
+        """Lists the folders that have been built in."""
 
 
 @dataclass
 class Loop:
-    """`library` is the one to preload, if any. Without `retries` there is one attempt."""
+    """One run of a project. Without `retries` there is one attempt. `told` holds the lines that the user has seen."""
 
     project: Project
-    library: str
-    scratch: str
+    workshop: Workshop
     retries: bool
+    planner: Planner = field(default_factory=Planner)
+    told: set[str] = field(default_factory=set)
+    # Remembered needs that this run goes without: switched off, or not to be had here.
+    _set_aside: Recipe = field(default_factory=Recipe)
+    # The problems whose cure counts as proven only by a build that succeeds, or that stops somewhere else.
+    _shortfalls: set[str] = field(default_factory=set)
+    _guesses: dict[str, str] = field(default_factory=dict)
+    _is_in_doubt: bool = False
 
-    def run(self) -> int:
-        """The last attempt's exit status."""
-        remembered = self.project.recall()
-        for change in remembered:
-            say(f"remembered cure {change.cure}: {change.summary}")
-        told, calls = list(remembered), list[Entry]()
+    def run(self) -> Verdict:
+        plan, calls, repeats = self._first_plan(), list[CompilerCall](), 0
         for number in range(1, limits.ATTEMPTS + 1):
-            build = self.project.build_with(certain_changes(self.project.build_with, remembered, self.project.enabled))
-            for change in build.changes:
-                if change.summary and change not in told:
-                    say(f"{change.cure}: {change.summary}")
-            attempt = self._attempt(build, remembered)
-            attempt.calls = calls = still_standing(calls, attempt.calls)
-            changes, is_last = list[Change](), not self.retries or number == limits.ATTEMPTS
-            has_failed = bool(attempt.ending.status) and not attempt.ending.is_interrupted
+            observation = self.workshop.attempt(plan, self.retries)
+            calls, repeats = still_standing(calls, observation.calls), repeats + observation.repeated_steps
+            verdict = Verdict(observation, plan, number + repeats, calls)
+            if observation.is_interrupted or observation.lost_output:
+                break
+            may_go_on, following = self.retries and number < limits.ATTEMPTS, None
             with surviving("the diagnosis"):
-                if has_failed:
-                    changes = self._examine(attempt, build, is_last)
-                elif not is_last and attempt.is_rescued_without_cuda:
-                    changes = for_cuda_code(build)
-            if not has_failed and not changes:
-                with surviving("the summary"):
-                    for line in closing_lines(attempt, build, remembered, number):
-                        say(line)
+                following = self._judge(verdict, may_go_on, f"attempt {number + 1}")
+            if not following:
                 break
-            for change in changes:
-                remembered = with_change(remembered, change)
-            is_kept = bool(changes) and self.project.keep(remembered)
-            if not changes or is_last:
-                self._tell_next(changes, is_kept)
-                break
-            calls = [] if any(change.rebuilds for change in changes) else calls
-            told = [*build.changes, *changes]
-            for change in changes:
-                say(f"attempt {number + 1}: {change.cure}: {change.summary}")
-        return attempt.ending.status
+            plan = following
+        return verdict
 
-    def _attempt(self, build: Build, remembered: Sequence[Change]) -> Attempt:
-        folder, project = tempfile.mkdtemp(dir=self.scratch), self.project
-        refresh = plan_refresh(project.invocation, build, remembered, project.memory, folder)
-        markers = [IS_RETRIED] if self.retries else []
-        if remembered or project.enabled or build.settings.arch:  # then the result is no longer the unaided one
-            markers.append(IS_BROKEN)
-        return make_attempt(build, refresh, project.memory, self.library, folder, markers)
-
-    def _examine(self, attempt: Attempt, build: Build, is_last: bool) -> list[Change]:
-        """The changes that may help. If there will be no further attempt, this prints the diagnosis."""
-        # Imported here, since a build that works should not pay for the catalogue.
-        from nvccfix._build.logs import diagnose_log, end_of_log, save_log
-        from nvccfix._faults.report import describe_diagnosis
-
-        log = save_log(attempt.log)
-        self.project.note_nvcc([call.nvcc for call in attempt.calls])
-        failed = replace(self.project.build_with(build.changes), output=end_of_log(log))
-        diagnosis = diagnose_log(log, failed)
-        faults = [(cause.rule, cause.facts) for cause in diagnosis.causes if cause.fatal]
-        treatment = treat(faults, self.project.build_with, failed, attempt.withheld)
-        if is_last or not treatment.changes:
-            for line in summary(attempt.calls):
-                say(line)
-            say(f"the build failed with status {attempt.ending.status}")
-            for cause in diagnosis.causes:  # the rules have had their turn
-                cause.repairable = any(change.cure == cause.rule for change in treatment.changes)
-            click.echo(describe_diagnosis(diagnosis), err=True)
+    def _first_plan(self) -> Plan:
+        build, remembered = self.project.build, self.project.recall()
+        if gone := outdated(remembered, self.project.folder):
+            for cure, witness in ((need.cure, need.witnesses[0]) for need in gone if need.witnesses):
+                say(f"dropped the cure {cure}, since {witness.file} no longer has {witness.text}")
+            remembered = remembered.without(gone)
+            self.project.memory.keep(remembered, build.own_nvcc)
+        usable = remembered.without(need for need in remembered if need.cure in build.settings.disabled)
+        plan = self.planner.meet_what_can_be(build, usable)
+        self._set_aside, self._is_in_doubt = remembered.without(plan.recipe), bool(plan.recipe)
+        self._tell(plan, plan.recipe, "remembered cure ")
+        plan = self.planner.foresee(plan, asks_enabled=True)
+        with surviving("the look at the command"):
+            treatment = self.planner.treat(plan, [*self.project.tool.known_problems(plan.build)])
+            plan = treatment.plan
             for name, reason in treatment.declined.items():
                 say(f"{name} is not cured: {reason}")
-            say(f"the log is in {log}")
-        return treatment.changes
+        self._tell(plan, plan.recipe)
+        if gone:
+            self.workshop.discard(plan)
+        return plan
 
-    def _tell_next(self, changes: Sequence[Change], is_kept: bool) -> None:
-        for change in changes:
-            lead = "the next run will differ" if is_kept else "this cure could not be stored for the next run"
-            say(f"{lead}: {change.cure}: {change.summary}")
-        if is_kept and not self.retries and not self.project.invocation.tool:
-            say("only build tools are run twice unasked; run the same command again, or add --retry")
+    def _judge(self, verdict: Verdict, may_go_on: bool, heading: str) -> Plan | None:
+        """Completes the verdict on an attempt, and gives the plan for the next if there is to be one."""
+        observation = verdict.observation
+        plan = self._as_it_ran(verdict.plan, observation)
+        verdict.examination = found = examine(observation, plan.build, self.project.tool, self.project.folder)
+        recipe = plan.recipe.tried(self._remaining(found, observation))
+        verdict.plan = plan = replace(plan, build=replace(plan.build, recipe=recipe, seen=found.circumstances))
+        if may_go_on and (unaided := self._without_harmful_cures(plan, observation)):
+            say(f"{heading}: without the remembered cures, since the file that failed compiles without them")
+            return unaided
+        treatment = self.planner.treat(plan, [each for each in found.problems if self._wants_cure(each, verdict)])
+        verdict.declined = treatment.declined
+        verdict.is_kept = self._remember(treatment, found, has_worked=not observation.status)
+        outdated_files = [*observation.stale, *(path for problem in found.problems for path in problem.outdated)]
+        rebuilds = may_go_on and self.workshop.will_rebuild(outdated_files)
+        if not may_go_on or not (treatment.added or rebuilds):
+            verdict.pending = [need for need in treatment.added if not self._is_guess(need)]
+            verdict.next_plan = treatment.plan
+            return None
+        lines = treatment.plan.lines(treatment.added)
+        for line in lines or [f"making {outdated_files[0]} again" if rebuilds else "with what the last one lacked"]:
+            say(f"{heading}: {line}")
+        self.told.update(lines)
+        return treatment.plan
+
+    def _as_it_ran(self, plan: Plan, observation: Observation) -> Plan:
+        """Adds what the attempt has shown: the nvcc that the build takes by itself, and the needs of its steps."""
+        called = [call.nvcc for call in observation.calls if call.nvcc and not plan.conditions.nvcc]
+        build = plan.build.with_own_nvcc(called[-1]) if called and not observation.needs_of_steps else plan.build
+        if observation.needs_of_steps:
+            return self.planner.meet_what_can_be(build, plan.recipe.adding(observation.needs_of_steps))
+        return replace(plan, build=build)
+
+    def _remaining(self, found: Examination, observation: Observation) -> set[str]:
+        keys = {problem.key for problem in found.problems if problem.severity != "guess"}
+        if observation.status:
+            keys |= self._shortfalls
+            keys |= {key for key, error in self._guesses.items() if found.stopped_at in (error, "")}
+        return keys
+
+    def _wants_cure(self, problem: Problem, verdict: Verdict) -> bool:
+        """Keeps a build that works as it is, unless the user has asked for more or it needed a rescue anyway."""
+        settings = verdict.plan.build.settings
+        is_repaired = any(RULES_SPARING_PROBES.intersection(call.repairs) for call in verdict.calls if call.builds)
+        return problem.severity != "shortfall" or bool(
+            settings.fetch or settings.arch or settings.cuda or verdict.plan.recipe.cured or is_repaired
+        )
+
+    def _without_harmful_cures(self, plan: Plan, observation: Observation) -> Plan | None:
+        """Drops the remembered cures if they are what broke a compile. Any that is still needed is found again."""
+        is_in_doubt, self._is_in_doubt = self._is_in_doubt, False
+        failed = observation.failed_calls[:1] if is_in_doubt and observation.status and not observation.stale else []
+        if not any(self.workshop.compiles_unaided(call, plan) for call in failed):
+            return None
+        unaided = self.planner.foresee(self.planner.meet(plan.build, Recipe()), asks_enabled=True)
+        self.project.memory.keep(self._set_aside)
+        self.workshop.discard(unaided)
+        return unaided
+
+    def _remember(self, treatment: Treatment, found: Examination, has_worked: bool) -> bool:
+        """Stores the needs that are proven, and those not yet tried. One that has not helped is not stored."""
+        self._shortfalls |= {problem.key for problem in found.problems if problem.severity == "shortfall"}
+        for problem in found.problems:
+            if problem.severity == "guess":
+                self._guesses.setdefault(problem.key, found.stopped_at)
+        plan = treatment.plan
+        untried = [need for need in treatment.added if not self._is_guess(need)]
+        needs = [need for need in plan.recipe.cured if not need.on_trial or need in untried]
+        if not has_worked and not any(need.origin == "cure" for need in needs):
+            needs = []
+        recipe = self._set_aside.without(needs).adding(needs)
+        folders = self.workshop.build_folders()
+        return self.project.memory.keep(recipe, plan.build.own_nvcc, folders, plan.conditions.uses if needs else ())
+
+    def _is_guess(self, need: Need) -> bool:
+        return bool(need.on_trial) and all(key in self._guesses for key in need.on_trial)
+
+    def _tell(self, plan: Plan, needs: Iterable[Need], lead: str = "") -> None:
+        lines: Sequence[str] = [line for line in plan.lines(needs) if line not in self.told]
+        for line in lines:
+            say(lead + line)
+        self.told.update(lines)

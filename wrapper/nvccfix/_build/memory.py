@@ -1,119 +1,116 @@
-"""The cures that a project needed, kept so that its next build starts with them.
+"""The needs that a project has shown, kept so that its next build starts with them.
 
-Format 1 is a JSON object in `projects/` of the data folder:
+Format 2 is a JSON object in `projects/` of the data folder. A *setting* is a toolkit and a Python.
 
 - `project`: the source folder, or the packages that pip was asked for;
-- `cures`: for each toolkit and Python, a list of changes, each with the `stamps` of the files that it rests on;
-- `built`: for each build folder, its setting, and digests of the changes that it was last configured and compiled with.
+- `cures`: for each setting, its needs (`_recipe/plain.py`);
+- `nvcc`: for each setting, the one that the build calls by itself;
+- `folders`: each build folder, with the setting that it was configured in;
+- `uses`: what the last build rested on, for `toolchains prune`;
+- `once_enabled`: the cures of a format 1 record, which a folder of that time has stored as if they were the user's.
 """
 
 import json
-import os
-from collections.abc import Sequence
-from dataclasses import asdict, fields
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from nvccfix._base.files import data_folder, digest, write_atomically
 from nvccfix._base.messages import say
-from nvccfix._cures.cure import Change
+from nvccfix._recipe.plain import as_plain, checked, from_plain
+from nvccfix._recipe.recipe import Recipe
 
-_FORMAT = 1
+_FORMAT = 2
 
 
-def _stamp(path: str) -> str:
-    if os.path.isdir(path):
-        return "folder"
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns}"
+@dataclass
+class Record:
+    cures: dict[str, Recipe] = field(default_factory=dict)
+    nvcc: dict[str, str] = field(default_factory=dict)
+    folders: dict[str, str] = field(default_factory=dict)
+    uses: list[str] = field(default_factory=list)
+    once_enabled: list[str] = field(default_factory=list)
 
 
 class Memory:
-    """`setting` tells the toolkit and Python apart from others that the project is built with."""
+    """One project's record. `setting` tells the toolkit and Python apart from others that it is built with."""
 
-    def __init__(self, project: str, setting: str) -> None:
-        self._project, self._setting = project, setting
-        self._cures: dict[str, list[dict[str, Any]]] = {}
-        self._built: dict[str, str] = {}
+    def __init__(self, project: str, setting: str = "") -> None:
+        self.project, self.setting = project, setting
+        self.record, self.exists = Record(), False
         self._path: Path | None = None
         try:
             self._path = Path(data_folder(), "projects", f"{digest(project)}.json")
             self._read(json.loads(self._path.read_bytes()))
         except OSError:
             pass  # nothing is remembered
-        except (ValueError, TypeError, KeyError, AttributeError):
-            self._cures, self._built = {}, {}
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             say(f"warning: {self._path} is damaged, so this project's cures are found anew")
 
-    def _read(self, record: dict[str, Any]) -> None:
-        if record["format"] > _FORMAT:
+    def _read(self, stored: dict[str, Any]) -> None:
+        if stored["format"] > _FORMAT:
             say(f"warning: {self._path} is from a later nvccfix, so it is neither used nor changed")
             self._path = None
             return
-        self._cures, self._built = dict(record["cures"]), dict(record["built"])
-        self._entries()
+        if stored["format"] == 1:
+            from nvccfix._build.migration import migrated
 
-    def _entries(self) -> list[tuple[Change, dict[str, str]]]:
-        names = {field.name for field in fields(Change)}
-        return [
-            (Change(**{name: entry[name] for name in names & entry.keys()}), dict(entry["stamps"]))
-            for entry in self._cures.get(self._setting, [])
-        ]
+            stored = migrated(stored)
+        self.record = Record(
+            {setting: from_plain(needs) for setting, needs in stored["cures"].items()},
+            _texts(stored["nvcc"]),
+            _texts(stored["folders"]),
+            list(checked(stored["uses"], tuple[str, ...])),
+            list(checked(stored["once_enabled"], tuple[str, ...])),
+        )
+        self.exists = True
 
     def follow(self, folder: str) -> None:
         """Takes the setting that a build folder was configured in."""
-        self._setting = self.built_with(f"setting of {folder}", self._setting)
+        self.setting = self.record.folders.get(folder, self.setting)
 
     def lead(self, folder: str, is_unusual: bool) -> None:
         """Has the build step `follow` this configure step. A project with nothing to tell gets no record."""
-        if is_unusual or self._built:
-            self.note_built(f"setting of {folder}", self._setting)
+        if (is_unusual or self.exists) and self.record.folders.get(folder) != self.setting:
+            self.record.folders[folder] = self.setting
+            self._save()
 
-    def recall(self) -> list[Change]:
-        """Drops those that no longer fit, and says so."""
-        kept = []
-        for change, stamps in self._entries():
-            if stale := next((path for path, stamp in stamps.items() if _stamp(path) != stamp), None):
-                say(f"dropped the cure {change.cure}, since {stale} has changed")
-            else:
-                kept.append(change)
-        if len(kept) < len(self._entries()):
-            self.keep(kept)
-        return kept
+    def recall(self) -> Recipe:
+        return self.record.cures.get(self.setting, Recipe())
 
-    def keep(self, changes: Sequence[Change]) -> bool:
-        """False if they could not be stored."""
-        self._cures[self._setting] = [
-            {**asdict(change), "stamps": {path: _stamp(path) for path in change.rests_on}} for change in changes
-        ]
+    def keep(self, recipe: Recipe, nvcc: str = "", folders: Iterable[str] = (), uses: Iterable[str] = ()) -> bool:
+        """Stores the needs of this setting. False if they could not be stored."""
+        if not recipe and not self.exists:
+            return True
+        record = self.record
+        record.cures[self.setting] = recipe
+        record.nvcc[self.setting] = nvcc if recipe else ""
+        record.folders |= {folder: self.setting for folder in folders if folder not in record.folders}
+        record.uses = sorted({*(path for path in record.uses if len(record.cures) > 1), *uses})
         return self._save()
 
     def forget(self) -> int:
-        """For every toolkit. What was built stays on record, so that it is built again without the cures."""
-        count, self._cures = sum(map(len, self._cures.values())), {}
-        if count:
+        """Clears the needs of every setting, and counts them."""
+        count = sum(len({need.cure for need in recipe}) for recipe in self.record.cures.values())
+        self.record.cures, self.record.nvcc, self.record.uses = {}, {}, []
+        if self.exists:
             self._save()
         return count
-
-    def built_with(self, what: str, default: str = "") -> str:
-        return self._built.get(what, default)
-
-    def note_built(self, what: str, changes_digest: str) -> None:
-        """A project that never had a cure gets no record."""
-        if self._built.get(what) != changes_digest and (changes_digest or self._built):
-            self._built[what] = changes_digest
-            self._save()
 
     def _save(self) -> bool:
         if not self._path:
             return False
-        record = {"format": _FORMAT, "project": self._project, "cures": self._cures, "built": self._built}
+        cures = {setting: as_plain(recipe) for setting, recipe in self.record.cures.items()}
+        stored = {"format": _FORMAT, "project": self.project, **vars(self.record), "cures": cures}
         try:
             self._path.parent.mkdir(exist_ok=True)
-            write_atomically(str(self._path), json.dumps(record, indent=1).encode(), 0o600)
+            write_atomically(str(self._path), json.dumps(stored, indent=1).encode(), 0o600)
         except OSError:
             return False
+        self.exists = True
         return True
+
+
+def _texts(stored: dict[str, Any]) -> dict[str, str]:
+    return {name: checked(value, str) for name, value in stored.items()}

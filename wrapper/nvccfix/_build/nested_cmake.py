@@ -1,4 +1,4 @@
-"""A cmake that the build itself starts, as pip and scripts do. The preloaded library or a stand-in sends it here."""
+"""A cmake that configures during a run. The preloaded library or a stand-in sends it here."""
 
 import json
 import os
@@ -6,14 +6,16 @@ from dataclasses import asdict
 from pathlib import Path
 
 from nvccfix._base.settings import RUN_VARIABLE, WATCH_FOR_VARIABLE
-from nvccfix._build.cmake_folder import Configuring, is_configure
 from nvccfix._launch.execute import execute
+from nvccfix._tools._cmake_folder import Configuring, is_configure
+from nvccfix._tools._kept import OFFERED, Keepsake
 
 _BESIDE_JOURNAL = ".cmake.json"
 
 
-def publish(journal: str, configuring: Configuring) -> None:
+def publish(journal: str, configuring: Configuring, keepsake: Keepsake) -> None:
     Path(journal + _BESIDE_JOURNAL).write_text(json.dumps(asdict(configuring)), "ascii")
+    Path(journal + OFFERED).write_text(json.dumps(asdict(keepsake)), "ascii")
 
 
 def launch_cmake(program: str, words: list[str]) -> int:

@@ -1,7 +1,15 @@
 /* Preloaded into a build by `nvccfix run`. Where a process starts nvcc, it starts nvccfix's launcher in its place.
  *
- * NVCCFIX_WATCH names the launcher. NVCCFIX_WATCH_FOR lists what to catch: nvcc, cmake, host. If it is empty, this
- * library does nothing at all.
+ * NVCCFIX_WATCH names the launcher. NVCCFIX_WATCH_FOR lists what to catch, with blanks. If it is empty, this library
+ * does nothing at all.
+ *
+ *   nvcc     every nvcc
+ *   absent   also one at a path where there is none
+ *   cmake    a cmake that configures
+ *   links    a host compiler that links objects
+ *   host     every host compiler
+ *   cleared  one that starts in an environment which the build has cleared
+ *   steps    one whose errors the user sees, and each build tool that is listed as =NAME
  *
  * These functions run between vfork and exec, so they allocate nothing and take no lock. */
 #define _GNU_SOURCE
@@ -32,7 +40,9 @@ static spawn_function *next_spawn[2];
 static const char *library = "";
 
 /* Builds such as SCons clear the environment, so these are put back as this process got them. */
-static const char *const kept_names[] = {"NVCCFIX_WATCH=", "NVCCFIX_WATCH_FOR=", "NVCCFIX_RUN="};
+static const char *const kept_names[] = {"NVCCFIX_WATCH=", "NVCCFIX_WATCH_FOR=", "NVCCFIX_RUN=",
+                                         "NVCCFIX_CURES=", "NVCCFIX_WATCH_ERRORS="};
+static const char pass_name[] = "NVCCFIX_WATCH_PASS=";
 static char kept[COUNT(kept_names)][PATH_MAX + 32];
 
 static size_t length(words list) {
@@ -75,17 +85,97 @@ static int is_named(const char *path, const char *name, int any_target) {
   return end - size == start || (any_target && *(end - size - 1) == '-');
 }
 
-static int is_caught(const char *path, words argv, const char *kinds) {
+static int ends_with(const char *text, const char *end) {
+  return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
+}
+
+static int has_word(words argv, const char *word) {
+  while (*++argv)
+    if (!strcmp(*argv, word)) return 1;
+  return 0;
+}
+
+static int mentions(words argv, const char *text) {
+  while (*++argv)
+    if (strstr(*argv, text)) return 1;
+  return 0;
+}
+
+static int is_host_compiler(const char *path) {
   static const char *const hosts[] = {"gcc", "g++", "cc", "c++", "clang", "clang++"};
-  const char *first = length(argv) > 1 ? argv[1] : "";
   size_t i;
+  for (i = 0; i < COUNT(hosts); i++)
+    if (is_named(path, hosts[i], 1)) return 1;
+  return 0;
+}
+
+/* It takes an object and something else to mix it with. */
+static int links_objects(words argv) {
+  int objects = 0, others = 0;
+  if (has_word(argv, "-c") || has_word(argv, "-E") || has_word(argv, "-S")) return 0;
+  while (*++argv) {
+    objects += ends_with(*argv, ".o") + 2 * (**argv == '@');
+    others += ends_with(*argv, ".a") || ends_with(*argv, ".so") || starts_with(*argv, "-L");
+  }
+  return objects && objects + others > 1;
+}
+
+static int shows_errors(words environment) {
+  const char *shown = value_of(environment, kept_names[4]);
+  char stream[PATH_MAX];
+  ssize_t size = readlink("/proc/self/fd/2", stream, sizeof stream);
+  return shown && size == (ssize_t)strlen(shown) && !strncmp(stream, shown, (size_t)size);
+}
+
+/* Whether `kinds` lists the program, or the module or the setup.py that a Python is to run. */
+static int is_step(const char *path, words argv, const char *kinds) {
+  char name[32];
+  if (!argv[0] || has_word(argv, "-") || has_word(argv, "--version") || mentions(argv, "conftest") || mentions(argv, "confmf"))
+    return 0;
+  if (is_named(path, "python", 0)) {
+    while (argv[1] && argv[1][0] == '-' && strcmp(argv[1], "-c")) argv++;
+    if (!argv[1] || argv[1][0] == '-') return 0;
+    path = ends_with(argv[1], ".py") && strstr(argv[1], "setup") ? "setup.py" : argv[1];
+  }
+  while ((kinds = strchr(kinds, '='))) {
+    size_t size = strcspn(++kinds, " ");
+    *name = 0;
+    if (size < sizeof name && is_named(path, strncat(name, kinds, size), 0)) return 1;
+  }
+  return 0;
+}
+
+static int is_caught(const char *path, words argv, words environment, const char *kinds) {
+  const char *first = argv[1] ? argv[1] : "";
+  int has_steps = !!strstr(kinds, "steps");
   if (is_named(path, "cmake", 0)) /* A build calls it thousands of times in these modes. */
-    return strstr(kinds, "cmake") && *first && strcmp(first, "-E") && strcmp(first, "-P") && strcmp(first, "--build");
+    return strstr(kinds, "cmake") && *first && strcmp(first, "-E") && strcmp(first, "-P") &&
+           (has_steps || strcmp(first, "--build"));
   /* A cache must see the repaired command, or it would answer with an object made under other settings. */
   if (is_named(path, "ccache", 0) || is_named(path, "sccache", 0)) path = first;
-  for (i = 0; strstr(kinds, "host") && i < COUNT(hosts); i++)
-    if (is_named(path, hosts[i], 1)) return 1;
-  return is_named(path, "nvcc", 0);
+  if (is_named(path, "nvcc", 0)) return 1;
+  if (!is_host_compiler(path)) return has_steps && is_step(path, argv, kinds);
+  return strstr(kinds, "host") || (strstr(kinds, "links") && links_objects(argv)) ||
+         (strstr(kinds, "cleared") && !value_of(environment, "NVCCFIX_WATCH_INTACT=")) ||
+         (has_steps && shows_errors(environment) && !mentions(argv, "conftest"));
+}
+
+/* An nvcc that is told to compile, and is not one of the places that a search of PATH tries in turn. */
+static int stands_for_absent(const char *path, words argv, words environment, const char *kinds) {
+  const char *folders = value_of(environment, "PATH="), *slash = strrchr(path, '/');
+  size_t size = slash ? (size_t)(slash - path) : 0;
+  if (!strstr(kinds, "absent") || !is_named(path, "nvcc", 0) || *path != '/' || !access(path, F_OK)) return 0;
+  for (; folders && strcmp(argv[0], path); folders = strchr(folders, ':') ? strchr(folders, ':') + 1 : NULL)
+    if (!strncmp(folders, path, size) && strchr(":/", folders[size])) return 0;
+  return strlen(path) < PATH_MAX && (mentions(argv, ".cu") || has_word(argv, "-o"));
+}
+
+/* The launcher asks this for the program that it then starts in the same process. */
+static int is_let_through(words environment) {
+  const char *digit = value_of(environment, pass_name);
+  long pid = 0;
+  while (digit && *digit >= '0' && *digit <= '9' && pid < INT_MAX) pid = pid * 10 + (*digit++ - '0');
+  return pid == getpid();
 }
 
 /* A program that is not there must fail as it would have: callers try each folder of PATH in turn. */
@@ -122,6 +212,21 @@ static void add_item(char **environment, const char *name, const char *item, cha
   *environment = strcat(room, item);
 }
 
+static void remove_entry(char **environment, const char *name) {
+  while (*environment && !starts_with(*environment, name)) environment++;
+  for (; *environment; environment++) environment[0] = environment[1];
+}
+
+/* Takes `item` out of a variable's list. The entry is built in `room`. */
+static void remove_item(char **environment, const char *name, const char *item, char *room) {
+  const char *value = value_of(environment, name), *found = value ? strstr(value, item) : NULL;
+  if (!found) return;
+  strncat(strcpy(room, name), value, (size_t)(found - value));
+  strcat(room, found + strlen(item));
+  while (!starts_with(*environment, name)) environment++;
+  *environment = room;
+}
+
 static int proceed(struct call call, const char *path, words argv, words environment) {
   if (!call.spawns) return next_exec[call.searches_path](path, argv, environment);
   return next_spawn[call.searches_path](call.pid, path, call.actions, call.attributes, argv, environment);
@@ -142,10 +247,19 @@ static int start_watched(struct call call, const char *path, words argv, words g
   launcher = value_of(environment, kept_names[0]);
   kinds = value_of(environment, kept_names[1]);
   if (!launcher || !kinds || !*kinds) return proceed(call, path, argv, given);
+  /* ldd would list this library among a program's own, and another user's loader would complain of it. */
+  if (value_of(given, "LD_TRACE_LOADED_OBJECTS=") || (strstr(path, "/ld-") && length(argv) && has_word(argv, "--list")) || access(library, R_OK)) {
+    remove_item(environment, "LD_PRELOAD=", library, preload_entry);
+    return proceed(call, path, argv, environment);
+  }
   add_item(environment, "LD_PRELOAD=", library, preload_entry);
   add_item(environment, "ASAN_OPTIONS=", sanitizer, sanitizer_entry);
 
-  if (length(argv) && is_caught(path, argv, kinds) && locate(path, call.searches_path, found) && !access(launcher, R_OK)) {
+  if (is_let_through(given)) {
+    remove_entry(environment, pass_name);
+  } else if (length(argv) && is_caught(path, argv, environment, kinds) && !access(launcher, R_OK) &&
+             (locate(path, call.searches_path, found) ||
+              (stands_for_absent(path, argv, environment, kinds) && strcpy(found, path)))) {
     char *through[length(argv) + 4];
     through[0] = (char *)"sh";
     through[1] = (char *)launcher;

@@ -1,101 +1,140 @@
-"""Puts nvccfix between one attempt of a build and its compilers, and keeps the folders that it configures repaired."""
+"""Puts nvccfix between one attempt of a build and its compilers, and gives the attempt its environment."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from nvccfix._base.files import digest, write_atomically
-from nvccfix._base.paths import cmake_folder
-from nvccfix._base.programs import CACHES, position_of_nvcc, program_name, which
-from nvccfix._base.settings import RUN_VARIABLE, VARIABLES, Settings
-from nvccfix._build.cmake_args import bracketed
-from nvccfix._build.cmake_folder import HOOK_NAME, Configuring, is_configure
-from nvccfix._build.conditions import arguments_for, shares_its_folder
-from nvccfix._build.makefiles import makefile_defaults
+from nvccfix._base.programs import WINDOWS, which
+from nvccfix._base.settings import CURES_VARIABLE, RUN_VARIABLE, STEPS, VARIABLES, Settings, write_stored
 from nvccfix._build.nested_cmake import publish
-from nvccfix._build.stand_in import generate, stand_in_environment
+from nvccfix._build.planner import Plan
+from nvccfix._build.stand_in import stand_in_environment, with_nvcc
 from nvccfix._build.watch import watching
-from nvccfix._cures.cure import Build
+from nvccfix._launch.cured import FOLDERS_VARIABLE, with_cures
+from nvccfix._launch.generated import Generated, lasting_place
+from nvccfix._launch.watched import JOBS_VARIABLE
+from nvccfix._recipe.plain import as_plain
 from nvccfix._rules.shims import reaches_host_compiler
 from nvccfix._toolchain.layout import toolkit_root
+from nvccfix._tools._cmake_folder import Configuring, initial_cache
+from nvccfix._tools._kept import ADOPTED, CURES, Keepsake
+from nvccfix._tools.registry import step_programs
+from nvccfix._tools.tool import JOB_VARIABLES, BuildTool, Site
 
 # They steer one run, so no build folder stores them.
 _NOT_STORED = (VARIABLES["--fetch"], VARIABLES["--cuda"])
-
-# For `cmake -C`. A hook of the user's own runs from ours, and that of an earlier run holds old settings.
-_INITIAL_CACHE = """\
-if(CMAKE_VERSION VERSION_LESS 3.20)
-  set(CMAKE_CUDA_COMPILER_LAUNCHER {launcher} CACHE STRING "")
-  return()
-endif()
-if(NOT CMAKE_PROJECT_INCLUDE_BEFORE MATCHES "/nvccfix-hook[.]cmake$")
-  set(_NVCCFIX_OTHER_HOOKS "${{CMAKE_PROJECT_INCLUDE_BEFORE}}" CACHE INTERNAL "")
-endif()
-set(CMAKE_PROJECT_INCLUDE_BEFORE {hook} CACHE FILEPATH "" FORCE)
-"""
-_HOOK = """\
-foreach(_nvccfix_hook IN LISTS _NVCCFIX_OTHER_HOOKS)
-  include("${{_nvccfix_hook}}")
-endforeach()
-set(NVCCFIX_EXECUTABLE {launcher})
-include({module} OPTIONAL)
-"""
+# Missing from an environment that the build has cleared: watch.c.
+_INTACT_VARIABLE = "NVCCFIX_WATCH_INTACT"
 
 
 class Wiring:
-    """Files that build folders remember lie beside the launcher. With no `library` to preload, stand-ins serve."""
+    """Makes the `site` of an attempt. With no `library` to preload, stand-ins serve."""
 
-    def __init__(self, build: Build, library: str, journal: str, identifies_again: bool) -> None:
-        variables = {name: value for name, value in build.settings.variables.items() if name not in _NOT_STORED}
-        self._settings = Settings(variables)
-        self._build, self._library, self._journal = build, library, journal
-        self._generated = generate("", self._settings)
-        launcher = _bracketed(self._generated.launcher)
-        module = _bracketed(os.path.join(cmake_folder(), "NvccFix.cmake"))
-        hook = self._write(HOOK_NAME, _HOOK.format(launcher=launcher, module=module))
-        initial = self._write("initial-cache.cmake", _INITIAL_CACHE.format(launcher=launcher, hook=_bracketed(hook)))
-        chosen, words = self._settings.nvcc, arguments_for("cmake", build.changes)
-        root = toolkit_root(chosen) if chosen else None
-        self._configuring = Configuring(initial, words, chosen, root or "", identifies_again)
-        self.environment = self._environment()
+    def __init__(self, plan: Plan, tool: BuildTool, library: str, journal: str, has_steps: bool) -> None:
+        build, conditions, scratch = plan.build, plan.conditions, os.path.dirname(journal)
+        self._plan, self._tool, self._journal, self._has_steps = plan, tool, journal, has_steps
+        self._users = Settings(
+            {name: value for name, value in build.settings.variables.items() if name not in _NOT_STORED}
+        )
+        self._cures = compile_cures(plan, tool)
+        self._cured = with_cures(self._users, self._cures)
+        self._nvcc = self._cured.nvcc
+        self._root = (toolkit_root(self._nvcc) if self._nvcc else None) or ""
+        # Stand-ins get into build folders, so they must last. The preloaded library's launcher need not.
+        self._places = [scratch] if library else [*lasting_place(), scratch]
+        launcher = Generated(sorted(self._users.variables.items()), "", self._users, places=self._places).launcher
+        run_launcher = [launcher] if WINDOWS else ["/bin/sh", launcher]
+        keepsake, script = self._keepsake(), os.path.join(scratch, "initial-cache.cmake")
+        configuring = Configuring(Path(script).as_posix(), conditions.cmake, self._nvcc, self._root, keepsake.shape)
+        write_atomically(script, os.fsencode(initial_cache(run_launcher)))
+        write_stored(scratch, self._cures, CURES)
+        publish(journal, configuring, keepsake)
 
-    def _write(self, name: str, text: str) -> str:
-        path = Path(self._generated.root, name)
-        write_atomically(str(path), os.fsencode(text))
-        return path.as_posix()
-
-    def _environment(self) -> dict[str, str]:
-        build, chosen = self._build, self._settings.nvcc
-        environment = {**build.environment, **self._settings.variables, RUN_VARIABLE: self._journal}
-        publish(self._journal, self._configuring)
-        if not self._library:
-            environment |= stand_in_environment(replace(build, settings=self._settings), self._configuring)
+        self._conditioned = self._conditioned_environment()
+        environment = {**self._conditioned, **self._users.variables}
+        environment |= {RUN_VARIABLE: journal, CURES_VARIABLE: os.path.join(scratch, CURES)}
+        if library:
+            environment |= watching(library, launcher, list(self._kinds()), environment) | {_INTACT_VARIABLE: "1"}
+            if self._nvcc and _shares_its_folder(self._nvcc):
+                stand_in = Generated("shared", self._nvcc, self._users, places=[*lasting_place(), scratch])
+                environment["PATH"] = stand_in.bin + os.pathsep + environment.get("PATH", "")
         else:
-            kinds = ["nvcc", "cmake", *(["host"] if reaches_host_compiler(self._settings) else [])]
-            environment |= watching(self._library, self._generated.launcher, kinds, environment)
-            if chosen and shares_its_folder(chosen):
-                environment["PATH"] = generate(chosen, self._settings).bin + os.pathsep + environment.get("PATH", "")
-        return environment | makefile_defaults(build, environment, self._journal, is_watched=bool(self._library))
+            programs = step_programs() if has_steps else ()
+            environment |= stand_in_environment(build, environment, self._users, configuring, self._places, programs)
+        watched = [*run_launcher, "--watched"] if library else []
+        self.site = Site(
+            build, conditions, environment, self._nvcc, self._root, watched, scratch, configuring, keepsake
+        )
 
-    def command(self, words: Sequence[str]) -> list[str]:
-        """The preloaded library sees only what the command starts, and not the command itself."""
-        program, *rest = words
-        name, path = program_name(program), self.environment.get("PATH", os.defpath)
-        if name == "meson" and rest[:1] == ["setup"] and (nvcc := which("nvcc", path)):
-            cache = next(filter(None, (which(each, path) for each in reversed(CACHES))), None)  # as Meson would
-            listed = (self._generated.launcher, *([cache] if cache else []), nvcc)
-            text = ", ".join(f"'''{Path(each).as_posix()}'''" for each in listed)
-            native_file = self._write(f"meson-{digest(text)}.ini", f"[binaries]\ncuda = [{text}]\n")
-            return [program, "setup", "--native-file", native_file, *rest[1:]]
-        is_nvcc = position_of_nvcc(words[:2], only_by_name=True) == (1 if name in CACHES else 0)
-        configures = name == "cmake" and is_configure(rest)
-        if self._library and (is_nvcc or configures) and (found := which(program, path)):
-            return ["/bin/sh", self._generated.launcher, "--watched", found, *rest]
-        if configures:
-            return [program, *self._configuring.added_to(rest)]
-        return list(words)
+    def changed_variables(self) -> dict[str, tuple[str | None, str]]:
+        """Maps each variable that the conditions have changed to its values before and after."""
+        before = self._plan.build.environment
+        return {
+            name: (before.get(name), value) for name, value in self._conditioned.items() if value != before.get(name)
+        }
+
+    def adopted_folders(self) -> list[str]:
+        """Lists the folders that CMake has configured during the attempt."""
+        path = Path(self._journal + ADOPTED)
+        return [os.fsdecode(bytes.fromhex(line)) for line in path.read_text("ascii").split()] if path.exists() else []
+
+    def _conditioned_environment(self) -> dict[str, str]:
+        build, conditions = self._plan.build, self._plan.conditions
+        environment = dict(build.environment)
+        if self._nvcc:
+            environment |= _nvcc_variables(self._nvcc, environment)
+        if self._root:
+            environment |= dict.fromkeys(self._tool.root_variables(build.environment), self._root)
+        if jobs := min(conditions.jobs, build.jobs):
+            # NVCC_THREADS is how FlashAttention and vLLM split one file among several compilers.
+            environment |= {**dict.fromkeys((*JOB_VARIABLES, JOBS_VARIABLE), str(jobs)), "NVCC_THREADS": "1"}
+        return conditions.environment.applied_to(environment)
+
+    def _kinds(self) -> Iterator[str]:
+        """Lists what the preloaded library catches: see watch.c."""
+        yield from ("nvcc", "cmake", "links")
+        if self._plan.conditions.marks or reaches_host_compiler(self._cured):
+            yield "host"
+        if self._cures.keys() - {FOLDERS_VARIABLE}:
+            yield "cleared"
+        if self._nvcc or self._has_steps:
+            yield "absent"
+        if self._has_steps:
+            yield from (STEPS, *(f"={name}" for name in step_programs()))
+
+    def _keepsake(self) -> Keepsake:
+        build, conditions = self._plan.build, self._plan.conditions
+        has_cures = bool(conditions.for_compilers())
+        keepsake = Keepsake(self._users.variables, self._cures if has_cures else {}, needs=as_plain(build.recipe.cured))
+        if has_cures and build.traits.keeps_paths:
+            from nvccfix._build.host_flags import host_flags
+
+            keepsake.compile_flags, keepsake.link_flags = host_flags(self._plan, self._cured)
+        # MSBuild gets the headers from a file that only a configure step writes.
+        for_msbuild = sorted(conditions.enabled) if WINDOWS else []
+        shaping = (conditions.nvcc, conditions.cmake, conditions.settings, for_msbuild)
+        keepsake.shape = digest(shaping) if any(shaping) else ""
+        keepsake.replaced_nvcc = (build.own_nvcc or "none") if conditions.nvcc else ""
+        return keepsake
 
 
-def _bracketed(path: str) -> str:
-    return bracketed(Path(path).as_posix())
+def compile_cures(plan: Plan, tool: BuildTool) -> dict[str, str]:
+    """Gives the content of the file of cures for a plan."""
+    folders = dict.fromkeys(os.path.realpath(folder) for folder in (tool.folder, tool.build_folder) if folder)
+    return {**plan.conditions.for_compilers(), FOLDERS_VARIABLE: os.pathsep.join(folders)}
+
+
+def _nvcc_variables(nvcc: str, environment: Mapping[str, str]) -> dict[str, str]:
+    variables = {"CUDACXX": with_nvcc(environment.get("CUDACXX", ""), nvcc)}
+    for name in ("NVCC", "PYTORCH_NVCC", "CUDA_NVCC_EXECUTABLE"):
+        if name in environment:
+            variables[name] = with_nvcc(environment[name], nvcc)
+    if not _shares_its_folder(nvcc):
+        variables["PATH"] = os.path.dirname(nvcc) + os.pathsep + environment.get("PATH", os.defpath)
+    return variables
+
+
+def _shares_its_folder(nvcc: str) -> bool:
+    """Tells whether putting its folder first on PATH would change the rest of the build too."""
+    return any(which(name, os.path.dirname(nvcc)) for name in ("gcc", "g++", "python", "python3", "cmake", "make"))

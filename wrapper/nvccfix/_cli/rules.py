@@ -4,7 +4,7 @@ import click
 
 from nvccfix._base.messages import UsageError, did_you_mean
 from nvccfix._base.names import FAULTS
-from nvccfix._cures.registry import CURES, load_cure
+from nvccfix._cures.registry import CURES, cure_module
 from nvccfix._faults.registry import load_fault
 from nvccfix._rules.registry import RULES, load
 
@@ -14,7 +14,7 @@ REPAIRED = frozenset([*RULES, *CURES])
 def page(name: str) -> str:
     """One line of summary, then Markdown: the docstring of the rule or else of the fault, and that of the cure."""
     first = ((load if name in RULES else load_fault)(name).__doc__ or "").strip()
-    return f"{first}\n\n**Under `run`.** {(load_cure(name).__doc__ or '').strip()}" if name in CURES else first
+    return f"{first}\n\n**Under `run`.** {(cure_module(name).__doc__ or '').strip()}" if name in CURES else first
 
 
 def scope(name: str) -> str:

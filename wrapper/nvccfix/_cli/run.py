@@ -7,44 +7,75 @@ from collections.abc import Sequence
 from nvccfix._base.messages import UsageError, say
 from nvccfix._base.programs import WINDOWS
 from nvccfix._base.settings import Settings
+from nvccfix._build.attempt import Attempts
+from nvccfix._build.closing import tell_verdict
 from nvccfix._build.journal import count_of
 from nvccfix._build.loop import Loop
-from nvccfix._build.memory import Memory
+from nvccfix._build.planner import surviving
 from nvccfix._build.process import find_program
-from nvccfix._build.project import Project
-from nvccfix._build.tools import recognise
-from nvccfix._build.treatment import surviving
+from nvccfix._build.project import open_project
 from nvccfix._build.watch import CannotWatch, find_library
+from nvccfix._cures.registry import CURES, load_cure
 from nvccfix._launch.execute import end_by_signal, execute, restore_locale
+from nvccfix._rules.registry import RULES
+from nvccfix._tools.registry import recognise
 
 
 def run_build(command: Sequence[str], settings: Settings, *, retry: bool | None, forget: bool, stand_in: bool) -> int:
+    _check_enabled(settings)
     if forget:
-        name = recognise(command or ["make"]).project  # with no command, the project of the working folder
-        say(f"forgot {count_of(Memory(name, '').forget(), 'cure')} of {name}")
+        from nvccfix._build.forget import forget as forget_cures
+
+        tool = recognise(command or ["make"])  # with no command, the project of the working folder
+        say(f"forgot {count_of(forget_cures(tool), 'cure')} of {tool.project}")
     if not command:
         if forget:
             return 0
         raise UsageError("name the build command, as in `nvccfix run -- pip install .`")
     restore_locale()
     _open_closed_streams()
-    project = None
-    with surviving("the look at the project"):
-        project = Project(command, settings)
-    if not project:
+    status = _run(command, settings, retry, stand_in)
+    if status is None:
         return execute(find_program(command[0], os.environ), list(command), {})
-    with tempfile.TemporaryDirectory(prefix="nvccfix-", ignore_cleanup_errors=True) as scratch:
-        library = "" if stand_in or WINDOWS else _library(scratch)
-        status = Loop(
-            project, library, scratch, retries=bool(project.invocation.tool) if retry is None else retry
-        ).run()
     if status < 0 and not WINDOWS:
         end_by_signal(-status)
     return status
 
 
+def _run(command: Sequence[str], settings: Settings, retry: bool | None, stand_in: bool) -> int | None:
+    """Gives the exit status, or None if nvccfix failed before the build had started."""
+    attempts = None
+    with surviving("`run`"):
+        try:
+            with tempfile.TemporaryDirectory(prefix="nvccfix-", ignore_cleanup_errors=True) as scratch:
+                project, told = open_project(command, settings), set[str]()
+                may_repeat = project.tool.may_repeat
+                library = "" if stand_in or WINDOWS else _library(scratch)
+                attempts = Attempts(
+                    project, library, scratch, has_steps=not may_repeat and retry is not False, told=told
+                )
+                verdict = Loop(project, attempts, retries=may_repeat if retry is None else retry, told=told).run()
+                tell_verdict(verdict, len(attempts.ageing.rebuilt), may_repeat or bool(retry))
+                return verdict.status
+        except OSError as error:
+            say(f"warning: cannot write nvccfix's files, so the build runs as it is: {error}")
+        finally:
+            if attempts:
+                attempts.close()
+    return attempts.last_status if attempts else None
+
+
+def _check_enabled(settings: Settings) -> None:
+    """Refuses a name that `--enable` can do nothing with. A rule is on anyway."""
+    for name in sorted(settings.enabled - RULES.keys()):
+        if name not in CURES or not load_cure(name).enabled:
+            possible = ", ".join(sorted(each for each in CURES if load_cure(each).enabled))
+            why = "acts only on what a failure shows" if name in CURES else "has no cure"
+            raise UsageError(f"--enable cannot enable {name}, which {why}; it takes {possible}")
+
+
 def _open_closed_streams() -> None:
-    """Or the log would take the number of a closed stdout."""
+    """Fills the standard streams, or the log would take the number of a closed stdout."""
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(descriptor, True)
     os.close(descriptor)

@@ -11,11 +11,12 @@ import sys
 from collections.abc import Mapping
 
 from nvccfix import __version__
-from nvccfix._base.files import digest
+from nvccfix._base.files import append_line, digest
 from nvccfix._base.messages import MissingCompiler, UsageError
 from nvccfix._base.programs import WINDOWS, position_of_nvcc, which
-from nvccfix._base.settings import VARIABLES, WATCH_VARIABLE, Settings, settings_in_force
+from nvccfix._base.settings import CURES_VARIABLE, RUN_VARIABLE, VARIABLES, WATCH_VARIABLE, Settings, settings_in_force
 from nvccfix._launch.compiler import past_link, resolve
+from nvccfix._launch.cured import take_cures
 from nvccfix._launch.generated import Generated
 from nvccfix._launch.options import Options
 from nvccfix._rules.engine import plan_host_compiler
@@ -24,6 +25,9 @@ from nvccfix._rules.shims import enabled_shims, reaches_host_compiler
 from nvccfix._toolchain.machine import LocalToolchain
 from nvccfix._toolchain.msvc import Toolset, parse_cl
 from nvccfix._toolchain.search import choose_nvcc, unwrapped_nvcc
+
+# Holds, for this process, the file of cures in the build folder whose launcher is being asked.
+_FOLDERS_CURES = "NVCCFIX_ARGUMENT_CURES"
 
 # A path option and its value, in a string of flags or a `;` list. An unquoted value runs up to the next flag.
 _PATH_FLAG = re.compile(
@@ -36,6 +40,10 @@ _PATH_FLAG = re.compile(
 
 def answer(words: list[str], stored: Mapping[str, str]) -> int:
     """`stored` holds the settings of the `nvccfix run` that first configured the build, if one did."""
+    if words == ["adopt"]:
+        return _adopt()
+    if cures := stored.get(CURES_VARIABLE):
+        os.environ[_FOLDERS_CURES] = cures
     questions = {
         "launcher": _launcher,
         "stand-in": _stand_in,
@@ -54,6 +62,35 @@ def answer(words: list[str], stored: Mapping[str, str]) -> int:
     if reply:
         sys.stdout.buffer.write(json.dumps(reply, ensure_ascii=False).encode("utf-8", "surrogateescape"))
     return 0
+
+
+def _adopt() -> int:
+    """Leaves the run's hook and cures in the build folder. Only a `nvccfix run` asks this."""
+    from pathlib import Path
+
+    from nvccfix._tools._cmake_folder import adopt
+    from nvccfix._tools._kept import ADOPTED, OFFERED, Keepsake
+
+    journal, build = os.environ.get(RUN_VARIABLE, ""), os.path.normpath(_argument("BUILD"))
+    try:
+        adopt(build, Keepsake(**json.loads(Path(journal + OFFERED).read_bytes())))
+        append_line(journal + ADOPTED, os.fsencode(build).hex())
+    except OSError:
+        return 1
+    return 0
+
+
+def _cured(settings: Settings) -> Settings:
+    """Adds the cures in force. They steer an answer, but are never stored as the user's settings."""
+    path = os.environ.get(CURES_VARIABLE) or os.environ.get(_FOLDERS_CURES)
+    return take_cures(path, settings) if path else settings
+
+
+def _kept_file(name: str) -> str:
+    """Finds a file that a run has left in the build folder."""
+    cures = os.environ.get(_FOLDERS_CURES)
+    path = os.path.join(os.path.dirname(cures), name) if cures else ""
+    return _for_cmake(path) if os.path.isfile(path) else ""
 
 
 def _argument(name: str) -> str:
@@ -75,7 +112,10 @@ def _for_cmake(path: str) -> str:
 
 def _generated(nvcc: str, settings: Settings) -> Generated:
     """Named for the build folder and not for the settings: a new compiler path would make CMake drop its cache."""
-    return Generated(("cmake", _argument("BUILD")), nvcc, settings, _argument("BUILD"))
+    build, cures = _argument("BUILD"), os.environ.get(_FOLDERS_CURES, "")
+    # A stand-in holds links to the toolkit, which a careless removal of the build folder would follow.
+    places = [os.path.dirname(cures)] if cures and not nvcc and not WINDOWS else []
+    return Generated(("cmake", build), nvcc, settings, build, cures, places)
 
 
 def _launcher(settings: Settings) -> dict[str, object]:
@@ -90,7 +130,9 @@ def _launcher(settings: Settings) -> dict[str, object]:
     if settings.arch or enabled:  # only then, so that an upgrade rebuilds nothing
         shaping += (settings.arch, sorted(enabled))
     return {
-        "reaches_host": reaches_host_compiler(settings),
+        "reaches_host": reaches_host_compiler(settings) or "cxx-standard" in _cured(settings).enabled,
+        "compile_flags": _kept_file("compile-flags"),
+        "link_flags": _kept_file("link-flags"),
         "version": __version__,
         "launcher": _for_cmake(_generated("", settings).launcher),
         "settings": digest(shaping) if any(shaping) else "",
@@ -102,7 +144,7 @@ def _stand_in(settings: Settings) -> dict[str, object]:
     """Empty for clang, or where there is no nvcc: CMake then goes its own way."""
     named = _argument("NVCC")
     try:
-        nvcc = which(resolve(named, Options({}))[0]) if named else choose_nvcc(settings)
+        nvcc = which(resolve(named, Options({}))[0]) if named else choose_nvcc(_cured(settings))
     except MissingCompiler:
         nvcc = None
     if not nvcc or position_of_nvcc([nvcc], only_by_name=False) is None:
@@ -121,9 +163,9 @@ def _msbuild(settings: Settings) -> dict[str, object]:
     from nvccfix._cmake.visual_studio import toolkit_for_msbuild, with_toolkit
     from nvccfix._launch.msbuild import hook_variables, msbuild_literal, write_props
 
-    props = write_props(_generated("", settings), enabled_shims(settings, os.environ.get))
+    props = write_props(_generated("", settings), enabled_shims(_cured(settings), os.environ.get))
     toolset = _argument("TEXT")
-    toolkit = _for_cmake(toolkit_for_msbuild(settings, toolset, earlier=_argument("NVCC")))
+    toolkit = _for_cmake(toolkit_for_msbuild(_cured(settings), toolset, earlier=_argument("NVCC")))
     return {
         **hook_variables(props, os.environ),
         "props": _for_cmake(msbuild_literal(props)),
@@ -142,7 +184,7 @@ def _msbuild_stand_in(settings: Settings) -> None:
 def _host_compiler(settings: Settings) -> dict[str, object]:
     """What `host-compiler` would make of a compile, and whether C++ files would then be built for something else."""
     named = _argument("CCBIN")
-    plan = plan_host_compiler(resolve(_argument("NVCC"), Options({}))[0], named, settings)
+    plan = plan_host_compiler(resolve(_argument("NVCC"), Options({}))[0], named, _cured(settings))
     chosen, toolchain = plan.ccbin, LocalToolchain()
     on_path = toolchain.long_name(toolchain.first_cl(os.environ.get("PATH", "")))
     cuda, cxx = parse_cl(chosen or on_path), parse_cl(toolchain.long_name(_argument("CXX")) or on_path)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from nvccfix._base.files import read_regular_file
 from nvccfix._base.limits import MIB
 from nvccfix._cures.cure import Build
+from nvccfix._recipe.needs import Headers
 from nvccfix._rules.shims import parts_variable
 
 _ENDINGS = (".cu", ".cuh", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc")
@@ -30,4 +31,6 @@ def source_texts(build: Build) -> Iterator[str]:
 
 
 def parts_in_force(build: Build, cure: str) -> set[str]:
-    return set(build.environment.get(parts_variable(cure), "").split(",")) - {""}
+    """Lists the parts of a cure's headers that the recipe has, or that the user's variable names."""
+    named = set(build.environment.get(parts_variable(cure), "").split(",")) - {""}
+    return named.union(*(need.parts for need in build.recipe.every(Headers) if need.name == cure))

@@ -4,22 +4,20 @@
 """
 
 from nvccfix._base.programs import numbers_in
-from nvccfix._cures import _architectures as architectures
-from nvccfix._cures.cure import Build, Change
-from nvccfix._faults.facts import Facts
+from nvccfix._checks.problem import Problem
+from nvccfix._cures._gpus import asked_for, chosen
+from nvccfix._cures.cure import Build, Cure, Needs
+from nvccfix._recipe.needs import Architectures
 from nvccfix._toolchain.gpus import local_gpus
 
 
-def after(facts: Facts, build: Build) -> Change | None:
-    earlier = build.in_force(architectures.TOPIC)
-    if not earlier or architectures.asked_for(build) or local_gpus():
-        return None
-    oldest, *others = map(int, architectures.names_in(earlier))
-    first = next(iter(numbers_in(facts.architecture) or others), 0)
-    if first <= oldest:
-        return None
-    names = [str(number) for number in (first, *(other for other in others if other > first))]
-    summary = f"the code cannot be built for sm_{oldest}; {architectures.describe(names)}"
-    return architectures.change_for(
-        names, "arch-too-low", summary, pytorch=bool(earlier.variables), cmake=bool(earlier.arguments)
-    )
+def _after(problem: Problem, build: Build) -> Needs:
+    earlier = build.recipe.find(Architectures)
+    if not earlier or asked_for(build) or local_gpus():
+        return []
+    oldest, *others = map(int, chosen(earlier, build))
+    first = next(iter(numbers_in(problem.facts.architecture) or others), 0)
+    return [Architectures(oldest=first, why=f"the code cannot be built for sm_{oldest}")] if first > oldest else []
+
+
+CURE = Cure(_after)

@@ -3,15 +3,13 @@
 The folder is searched after the project's own, so a project that brings its own CCCL keeps it.
 """
 
-from nvccfix._base.components import COMPONENTS
-from nvccfix._cures._libraries import provide
-from nvccfix._cures.cure import Build, Change, Declined
-from nvccfix._faults.facts import Facts
+from nvccfix._checks.problem import Problem
+from nvccfix._cures._components import needs_for
+from nvccfix._cures.cure import Build, Cure, Needs
 
 
-def after(facts: Facts, build: Build) -> Change | Declined | None:
-    return provide(facts, build, "cccl-include", COMPONENTS["cccl"])
+def _after(problem: Problem, build: Build) -> Needs:
+    return needs_for(problem, build, "cccl")
 
 
-def enabled(build: Build) -> Change | Declined | None:
-    return after(Facts(), build)
+CURE = Cure(_after, enabled=lambda build: _after(Problem("cccl-include"), build))

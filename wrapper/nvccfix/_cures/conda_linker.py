@@ -8,31 +8,14 @@ conda's own compilers must keep their linker, which goes with their C library. I
 shared libraries need.
 """
 
-import os
-
-from nvccfix._base.files import data_folder
 from nvccfix._base.programs import WINDOWS
-from nvccfix._cures.cure import Build, Change, Declined
-from nvccfix._faults.facts import Facts
-from nvccfix._toolchain.linker import SYSTEM_LINKER_VARIABLE, write_linker
+from nvccfix._cures.cure import Build, Cure, Needs
+from nvccfix._recipe.needs import SystemLinker
 
 
-def after(facts: Facts, build: Build) -> Change | Declined | None:
-    if WINDOWS:
-        return None
-    try:
-        folder = os.path.join(data_folder(), "system-linker")
-        write_linker(folder)
-    except OSError as error:
-        return Declined(f"conda's linker fails, and nvccfix cannot put another in front of it: {error}")
-    return Change(
-        "conda-linker",
-        "linking with the system's ld, or else letting conda's leave to the loader what shared libraries need",
-        variables={SYSTEM_LINKER_VARIABLE: "1"},
-        appended={"COMPILER_PATH": [folder]},  # a view's linker, which does this too, must stay in front
-        rests_on=[folder],
-    )
+def _enabled(build: Build) -> Needs:
+    why = "linking with the system's ld, or else letting conda's leave to the loader what shared libraries need"
+    return [] if WINDOWS else [SystemLinker(why=why)]
 
 
-def enabled(build: Build) -> Change | Declined | None:
-    return after(Facts(), build)
+CURE = Cure(lambda problem, build: _enabled(build), enabled=_enabled)

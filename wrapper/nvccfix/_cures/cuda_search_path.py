@@ -6,16 +6,13 @@ variable set. A library whose functions the build calls, but which it forgot to 
 to be installed is handled as `missing-cuda-library`.
 """
 
-from nvccfix._cures._libraries import provide
-from nvccfix._cures.cure import Build, Change, Declined
-from nvccfix._faults.facts import Facts
-
-_NAME = "cuda-search-path"
+from nvccfix._checks.problem import Problem
+from nvccfix._cures._components import needs_for
+from nvccfix._cures.cure import Build, Cure, Needs
 
 
-def after(facts: Facts, build: Build) -> Change | Declined | None:
-    return provide(facts, build, _NAME)
+def _after(problem: Problem, build: Build) -> Needs:
+    return needs_for(problem, build)
 
 
-def enabled(build: Build) -> Change | Declined | None:
-    return provide(Facts(), build, _NAME)
+CURE = Cure(_after, enabled=lambda build: _after(Problem("cuda-search-path"), build))

@@ -1,85 +1,125 @@
-"""What a cure is given, and what it gives back."""
+"""What a cure is, and what it is told about a build."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from nvccfix._base.programs import which
+from nvccfix._base.releases import Version
 from nvccfix._base.settings import Settings
+from nvccfix._checks.problem import Circumstances, Problem
+from nvccfix._recipe.needs import NO_RELEASE, Architectures, Need, Toolkit
+from nvccfix._recipe.recipe import Recipe
+from nvccfix._toolchain.gpus import local_gpus
+from nvccfix._toolchain.python import Torch, installed_torch
+
+_ASKS_FOR_A_GPU = re.compile(rb"cuda\.(is_available|device_count|get_device_\w+)\(")
 
 
-@dataclass
-class Change:
-    """A change to the conditions of a whole build. It is remembered as JSON, so every field must last.
+class Declined(Exception):
+    """Raised by a cure or a provider that cannot help here. Its text says why, and what the user can do."""
 
-    cure:       the fault's name.
-    summary:    one line for the user, such as "building with CUDA 12.9 from ~/cuda, as PyTorch needs". It may be
-                empty in a change that is made beforehand.
-    topic:      a later change on the same topic, or with none from the same cure, takes this one's place.
-    variables:  set in the build's environment.
-    prepended:  folders put in front of search paths such as CPATH or INCLUDE. A later change's come first.
-    appended:   folders put at the end of search paths.
-    flags:      text added, after a blank, to variables such as LDFLAGS or _CL_.
-    nvcc:       the nvcc of a classic toolkit, which the whole build then uses.
-    enable:     cures that every compile applies, as under --enable.
-    settings:   nvccfix's own variables, such as NVCCFIX_ARCH. The user's win.
-    arguments:  words added to a build tool's command, by `Build.tool`. Those for `cmake` reach every configure step,
-                also one that pip or a script starts.
-    jobs:       the most compiles to run at once.
-    rebuilds:   whether objects made before would be wrong beside those made after.
-    reconfigures: whether a CMake or Meson folder must look at its compilers again, as it does for a new `nvcc`.
-    rests_on:   files and folders. The change is dropped when one goes, or when a file among them changes.
-    notes:      said after a build that succeeds, such as that the result depends on a folder of ours.
+
+@dataclass(frozen=True)
+class Traits:
+    """What a build tool tells cures and providers about itself, so that they need not know its name.
+
+    builds_packages:     it builds Python packages.
+    may_run_python:      it is a program or a script, which may build extensions as it goes.
+    configures:          it looks for the toolkit afresh on every run, so it costs nothing to hand it another.
+    keeps_paths:         it stores the toolkit's path in a build folder, and quotes it properly.
+    isolates:            it builds packages in environments of their own, or ends by starting a tool that does.
+    needs_visual_studio: what in the command or the project asks for Visual Studio's generator, if anything does.
     """
 
-    cure: str
-    summary: str
-    topic: str = ""
-    variables: dict[str, str] = field(default_factory=dict)
-    prepended: dict[str, list[str]] = field(default_factory=dict)
-    appended: dict[str, list[str]] = field(default_factory=dict)
-    flags: dict[str, str] = field(default_factory=dict)
-    nvcc: str = ""
-    enable: list[str] = field(default_factory=list)
-    settings: dict[str, str] = field(default_factory=dict)
-    arguments: dict[str, list[str]] = field(default_factory=dict)
-    jobs: int = 0
-    rebuilds: bool = False
-    reconfigures: bool = False
-    rests_on: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    builds_packages: bool = False
+    may_run_python: bool = False
+    configures: bool = False
+    keeps_paths: bool = False
+    isolates: bool = False
+    needs_visual_studio: str = ""
 
 
-@dataclass
-class Declined:
-    """Why a cure cannot help here, and what the user can do. Nothing is tried again."""
-
-    reason: str
-
-
-@dataclass
+@dataclass(frozen=True)
 class Build:
-    """A build as its next attempt would run, with `changes` applied to `command`, `environment` and `settings`.
+    """A build as its next attempt would run.
 
-    tool:     pip, uv, setup.py, cmake (configuring), cmake-build, make, ninja, meson (set-up), meson-compile or
-              msbuild. Empty for any other command.
-    folder:   the project's sources.
-    python:   the interpreter that the build installs into or runs with; empty if there is none.
-    nvcc:     the one that the build has called, or else would find; empty if there is none.
-    jobs:     how many compiles run at once, as far as the command and its variables tell.
-    is_pinned: whether the user named the toolkit with --nvcc.
-    output:   the end of what the failed attempt printed; empty before the first.
+    command, environment, settings:  the user's own, with no cure in them.
+    folder:        the project's sources; empty for a package from an index.
+    setup_script:  the text of its setup.py, if it is built by one.
+    python:        the interpreter that it installs into or runs with; empty if there is none.
+    nvcc:          the one that it gets; empty if there is none. `own_nvcc` is the one that it takes by itself.
+    jobs:          how many compiles run at once, as far as the command and its variables tell.
+    seen:          what the last failed attempt showed.
     """
 
     command: Sequence[str]
-    tool: str
     folder: str
     environment: Mapping[str, str]
     settings: Settings
+    traits: Traits = field(default_factory=Traits)
+    setup_script: bytes = b""
     python: str = ""
     nvcc: str = ""
-    changes: Sequence[Change] = ()
+    own_nvcc: str = ""
     jobs: int = 1
-    is_pinned: bool = False
-    output: str = ""
+    recipe: Recipe = field(default_factory=Recipe)
+    seen: Circumstances = field(default_factory=Circumstances)
 
-    def in_force(self, topic: str) -> Change | None:
-        return next((change for change in self.changes if (change.topic or change.cure) == topic), None)
+    @property
+    def cuda(self) -> Version | None:
+        """Gives the release of the toolkit in use."""
+        from nvccfix._toolchain.supplies import real_toolkit
+
+        return real_toolkit(self.nvcc).version() if self.nvcc else None
+
+    @property
+    def declares_cuda_extension(self) -> bool:
+        return b"CUDAExtension" in self.setup_script
+
+    @property
+    def wants_a_gpu(self) -> bool:
+        """Tells whether setup.py would make its CUDA extension depend on a GPU that this machine lacks."""
+        return self.declares_cuda_extension and bool(_ASKS_FOR_A_GPU.search(self.setup_script)) and not local_gpus()
+
+    @property
+    def torch(self) -> Torch | None:
+        """Finds the PyTorch that the build compiles against. One that merely shares its Python does not count."""
+        is_used = (
+            self.seen.uses_torch
+            or self.declares_cuda_extension
+            or any(need.pytorch and need.origin != "user" for need in self.recipe.every(Architectures))
+            or any(need.pytorch for need in self.recipe.every(Toolkit))
+        )
+        return installed_torch(self.python) if is_used else None
+
+    def with_own_nvcc(self, called: str) -> "Build":
+        """Takes the nvcc that the build has shown to be its own, so that cures are fitted to that."""
+        nvcc = which(called) or self.own_nvcc
+        return replace(self, nvcc=nvcc, own_nvcc=nvcc)
+
+    def toolkit(self, why: str, oldest: Version | None = None, newest: Version | None = None) -> Toolkit:
+        """Makes the need of a toolkit from a range of releases, as near as can be to the one in use."""
+        in_use, torch = self.cuda or NO_RELEASE, self.torch
+        return Toolkit(
+            oldest or Toolkit.oldest, newest or Toolkit.newest, in_use, in_use, bool(torch and torch.cuda), why=why
+        )
+
+
+Needs = Sequence[Need]
+
+
+@dataclass(frozen=True)
+class Cure:
+    """Turns a fault into needs. Any hook may raise Declined.
+
+    after:       once an attempt has shown the fault.
+    enabled:     under `--enable`.
+    beforehand:  before any attempt. Only for a need that is certain, since a build that works must stay as it is.
+    alongside:   when another cure has called for a new attempt, to save one more.
+    """
+
+    after: Callable[[Problem, Build], Needs]
+    enabled: Callable[[Build], Needs] | None = None
+    beforehand: Callable[[Build], Needs] | None = None
+    alongside: Callable[[Build], Needs] | None = None

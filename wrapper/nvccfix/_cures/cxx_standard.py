@@ -6,9 +6,9 @@ C++17`.
 **Cause.** The project names the standard of its day, such as `-std=c++14`.
 
 `run` sees this coming, and raises each compile that is sure to fail, for nvcc and for the C++ compiler. The other
-compiles stay as they are. If the project's own code tests `__cplusplus`, its types may depend on the standard; then the
-compile stops at once, and the next attempt moves every C++ and CUDA file and builds them all again. So does
-`run --enable cxx-standard`.
+compiles stay as they are. If the project's code, or a header of another library that it includes, tests `__cplusplus`,
+its types may depend on the standard; then the compile stops at once, and the next attempt moves every C++ and CUDA file
+and builds them all again. So does `run --enable cxx-standard`.
 
 **Holds back** from lowering a standard, and from touching C.
 """
@@ -19,15 +19,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from nvccfix._base.programs import WINDOWS
+from nvccfix._checks.problem import Problem
 from nvccfix._command.standards import year_of
 from nvccfix._cures._sources import source_texts
-from nvccfix._cures.cure import Build, Change, Declined
-from nvccfix._faults.facts import Facts
-from nvccfix._rules._standards import CCCL, TORCH, VARIABLE, WHERE_SAFE, demand_of, floor_of, toolkit_folders
+from nvccfix._cures.cure import Build, Cure, Declined, Needs
+from nvccfix._recipe.needs import Standard
+from nvccfix._rules._standards import CCCL, TORCH, VARIABLE, demand_of, floor_of, toolkit_folders
 from nvccfix._toolchain.machine import LocalToolchain
 from nvccfix._toolchain.python import installed_torch
 
-_NAME = "cxx-standard"
 _MOST_FOLDERS = 300
 _MOST_FILES = 1000
 
@@ -39,48 +39,36 @@ _INCLUDES = {
 }
 
 
-def beforehand(build: Build, windows: bool = WINDOWS) -> Change | None:
-    if VARIABLE in build.environment:
-        return None
+def _beforehand(build: Build, windows: bool = WINDOWS) -> Needs:
+    if VARIABLE in build.environment or build.recipe.find(Standard):
+        return []
     project = _Project(build)
     demands = project.demands() if project.years else {}
     if windows and max(project.years, default=0) < demands.get(TORCH, 0) and project.is_extension:
-        return _whole_build(demands[TORCH], project, windows)  # no call of cl.exe passes nvccfix
-    if all(year <= min(project.years) for year in demands.values()):
-        return None
-    # With no summary: only a compile that is raised is worth a word, and the run's own summary has those.
-    return Change(_NAME, "", variables={VARIABLE: WHERE_SAFE}, enable=[_NAME])
+        return _whole_build(demands[TORCH], project)  # no call of cl.exe passes nvccfix
+    # With no word of why: only a compile that is raised is worth one, and the run's own summary has those.
+    return [] if all(year <= min(project.years) for year in demands.values()) else [Standard()]
 
 
-def enabled(build: Build, windows: bool = WINDOWS) -> Change | None:
+def _enabled(build: Build) -> Needs:
     project = _Project(build)
     year = max((floor_of(build.environment.get(VARIABLE)), *project.demands().values()))
-    return _whole_build(year, project, windows) if year else None
+    return _whole_build(year, project) if year else []
 
 
-def after(facts: Facts, build: Build, windows: bool = WINDOWS) -> Change | Declined | None:
-    if not facts.standard:
-        return None
+def _after(problem: Problem, build: Build) -> Needs:
+    if not (year := problem.facts.standard):
+        return []
     toolkit = LocalToolchain().toolkit(build.nvcc) if build.nvcc else None
-    if toolkit and toolkit.refusal(f"-std=c++{facts.standard}"):
-        return Declined(f"{toolkit} has no C++{facts.standard}; build with a newer one: `--fetch --cuda 12`")
-    year = max(facts.standard, floor_of(build.environment.get(VARIABLE)))
-    return _whole_build(year, _Project(build), windows)
+    if toolkit and toolkit.refusal(f"-std=c++{year}"):
+        raise Declined(f"{toolkit} has no C++{year}; build with a newer one: `--fetch --cuda 12`")
+    earlier = build.recipe.find(Standard) or Standard()
+    return _whole_build(max(year, earlier.year, floor_of(build.environment.get(VARIABLE))), _Project(build))
 
 
-def _whole_build(year: int, project: "_Project", windows: bool) -> Change:
-    change = Change(
-        _NAME,
-        f"compiling every C++ and CUDA file as C++{year} or later",
-        variables={VARIABLE: str(year)},
-        enable=[_NAME],
-        rebuilds=True,
-    )
-    if windows:
-        # This flag beats the command's own, so it must be the highest that any part of the build asks for.
-        highest = max(year, *project.years, *project.demands().values(), 0)
-        change.flags = {"_CL_": "/std:c++latest" if highest > 20 else f"/std:c++{highest}"}
-    return change
+def _whole_build(year: int, project: "_Project") -> Needs:
+    highest = max(year, *project.years, *project.demands().values(), 0)
+    return [Standard(year, highest, why=f"compiling every C++ and CUDA file as C++{year} or later")]
 
 
 class _Project:
@@ -111,9 +99,12 @@ class _Project:
 
 def _build_files(top: str) -> Iterator[str]:
     """Nearest first. Environments and CMake's build folders are not the project."""
-    folders = [top]
+    folders = [top] if top else []
     for folder in islice(folders, _MOST_FOLDERS):
         _, inner, names = next(os.walk(folder), ("", [], []))
         if folder == top or {"pyvenv.cfg", "conda-meta", "CMakeCache.txt"}.isdisjoint([*inner, *names]):
             folders += [os.path.join(folder, name) for name in sorted(inner) if not name.startswith(".")]
             yield from (os.path.join(folder, name) for name in sorted(names) if _BUILD_FILES.fullmatch(name))
+
+
+CURE = Cure(_after, enabled=_enabled, beforehand=_beforehand)

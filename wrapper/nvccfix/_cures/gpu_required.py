@@ -13,50 +13,46 @@ leave its CUDA code out gets the cure once the build has proved broken for anoth
 when you have set `FORCE_CUDA` or `CUDA_VISIBLE_DEVICES`.
 """
 
-import re
-
-from nvccfix._cures import _architectures as architectures
-from nvccfix._cures._pytorch import setup_script, wants_a_gpu
-from nvccfix._cures._startup import startup_change
-from nvccfix._cures.cure import Build, Change, Declined
-from nvccfix._faults.facts import Facts
+from nvccfix._checks.problem import Problem
+from nvccfix._cures._gpus import asked_for
+from nvccfix._cures.cure import Build, Cure, Declined, Needs
+from nvccfix._recipe.needs import PretendedGpu
 from nvccfix._toolchain.python import installed_torch
 
-_NAME = "gpu-required"
 _ASKS_WHICH = b"get_device_"
-_COMPILES_CUDA = re.compile(r" -c \S+\.cu\b")
 _USERS_SAY = ("FORCE_CUDA", "CUDA_VISIBLE_DEVICES")
 
 
-def enabled(build: Build) -> Change:
-    variables = {"FORCE_CUDA": "1", "NVCCFIX_PRETENDED_GPU": "1"}
-    change = startup_change(_NAME, "telling setup.py that there is a GPU, so that it builds its CUDA code", variables)
-    change.rebuilds = True  # an extension that was built for the CPU alone would count as up to date
-    script = setup_script(build)
-    if not architectures.asked_for(build) and (not script or _ASKS_WHICH in script):
-        change.notes = ["setup.py may have built only for the GPU that it was shown; --arch names yours"]
-    return change
+def _enabled(build: Build) -> Needs:
+    may_choose = not asked_for(build) and (not build.setup_script or _ASKS_WHICH in build.setup_script)
+    note = "setup.py may have built only for the GPU that it was shown; --arch names yours" if may_choose else ""
+    return [PretendedGpu(why="telling setup.py that there is a GPU, so that it builds its CUDA code", note=note)]
 
 
-def after(facts: Facts, build: Build) -> Change | Declined:
+def _after(problem: Problem, build: Build) -> Needs:
+    if problem.severity == "shortfall":
+        return _alongside(build)
     torch = installed_torch(build.python)
     if torch and not torch.cuda:
-        return Declined(f"PyTorch {torch.version} was built without CUDA; install a CUDA build of it")
-    return build.in_force(_NAME) or enabled(build)
+        raise Declined(f"PyTorch {torch.version} was built without CUDA; install a CUDA build of it")
+    return _enabled(build)
 
 
-def beforehand(build: Build) -> Change | None:
-    """`--arch` asks for code that runs on a GPU."""
-    return alongside(build) if architectures.asked_for(build) else None
+def _beforehand(build: Build) -> Needs:
+    """Takes `--arch` as asking for code that runs on a GPU."""
+    return _alongside(build) if asked_for(build) else []
 
 
-def alongside(build: Build) -> Change | None:
-    """The next attempt would refuse, or succeed with no CUDA code."""
-    if build.in_force(_NAME) or not build.nvcc or not build.environment.keys().isdisjoint(_USERS_SAY):
-        return None
-    if not wants_a_gpu(build) or _COMPILES_CUDA.search(build.output):
-        return None
-    if _ASKS_WHICH in setup_script(build) and not architectures.asked_for(build):
-        return None  # it may do better with no GPU, by building for many, than with one of our choosing
+def _alongside(build: Build) -> Needs:
+    """Foresees that the next attempt would refuse, or succeed with no CUDA code."""
+    if not build.nvcc or not build.environment.keys().isdisjoint(_USERS_SAY):
+        return []
+    if not build.wants_a_gpu or build.seen.compiles_cuda:
+        return []
+    if _ASKS_WHICH in build.setup_script and not asked_for(build):
+        return []  # it may do better with no GPU, by building for many, than with one of our choosing
     torch = installed_torch(build.python)
-    return enabled(build) if torch and torch.cuda else None
+    return _enabled(build) if torch and torch.cuda else []
+
+
+CURE = Cure(_after, enabled=_enabled, beforehand=_beforehand, alongside=_alongside)

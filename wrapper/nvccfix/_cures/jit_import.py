@@ -11,17 +11,12 @@ program only warns, and carries on with slower code, ask for it: `nvccfix run --
 **Holds back** from replacing a module of that name which is imported already.
 """
 
-from nvccfix._cures._startup import startup_change
-from nvccfix._cures.cure import Build, Change
-from nvccfix._faults.facts import Facts
+from nvccfix._cures.cure import Cure
+from nvccfix._recipe.needs import ImportablePlugins
 
+_NEED = ImportablePlugins(
+    why="letting the program import by name the extensions that PyTorch builds for it",
+    note="the program can import its plugins only under `nvccfix run`",
+)
 
-def enabled(build: Build) -> Change:
-    summary = "letting the program import by name the extensions that PyTorch builds for it"
-    change = startup_change("jit-import", summary, {"NVCCFIX_JIT_IMPORT": "1"})
-    change.notes = ["the program can import its plugins only under `nvccfix run`"]
-    return change
-
-
-def after(facts: Facts, build: Build) -> Change:
-    return enabled(build)
+CURE = Cure(lambda problem, build: [_NEED], enabled=lambda build: [_NEED])

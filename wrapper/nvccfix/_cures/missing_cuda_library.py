@@ -13,41 +13,34 @@ Some projects succeed without their CUDA code when they find no cuBLAS. `run` th
 wheels lack. It then says what to install.
 """
 
-from nvccfix._base.components import Component
+from nvccfix._checks.problem import Problem
+from nvccfix._cures._components import OF_PYTORCH, needs_for
 from nvccfix._cures._left_out import named_libraries
-from nvccfix._cures._libraries import provide
-from nvccfix._cures._pytorch import NEEDED_LIBRARIES, torch_of
-from nvccfix._cures._supply import TOPIC, supply
-from nvccfix._cures._toolkits import version_in_use
-from nvccfix._cures.cure import Build, Change, Declined
-from nvccfix._faults.facts import Facts
-from nvccfix._toolchain.supplies import survey
-
-_NAME = "missing-cuda-library"
+from nvccfix._cures.cure import Build, Cure, Needs
+from nvccfix._recipe.needs import Component, Toolkit
 
 
-def after(facts: Facts, build: Build) -> Change | Declined | None:
-    return provide(facts, build, _NAME)
+def _alongside(build: Build) -> Needs:
+    """Foresees the libraries that most PyTorch extensions would fail on next, and only after minutes."""
+    from nvccfix._toolchain.supplies import survey
+
+    torch, cuda, recipe = build.torch, build.cuda, build.recipe
+    if not torch or not torch.cuda or not cuda or cuda[0] != torch.cuda[0]:
+        return []
+    if recipe.find(Toolkit) or recipe.find(Component):
+        return []
+    is_at_hand = not survey(build.nvcc, build.python).elsewhere.keys().isdisjoint(OF_PYTORCH)
+    return (
+        [Component(inside_toolkit=build.traits.configures, why="PyTorch's headers need CUDA's libraries")]
+        if is_at_hand
+        else []
+    )
 
 
-def alongside(build: Build) -> Change | None:
-    """Most PyTorch extensions would fail on these libraries next, and only after minutes."""
-    torch, version = torch_of(build), version_in_use(build)
-    if not torch or not torch.cuda or not version or version[0] != torch.cuda[0] or build.in_force(TOPIC):
-        return None
-    found = survey(build.nvcc, build.python)
-    if found.elsewhere.keys().isdisjoint(NEEDED_LIBRARIES):
-        return None
-    change = supply(found, build, _NAME, "PyTorch's headers need CUDA's libraries")
-    return change if isinstance(change, Change) else None
+def _enabled(build: Build) -> Needs:
+    """Supplies what the project's build file names, since one that goes on without a library shows no failure."""
+    problem = Problem("missing-cuda-library")
+    return [need for name in named_libraries(build) or [""] for need in needs_for(problem, build, name)]
 
 
-def enabled(build: Build) -> Change | Declined | None:
-    """A project may go on without a library, so no failure names it. Its build file does."""
-    answer = None
-    components: list[Component | None] = [*named_libraries(build)]
-    for component in components or [None]:
-        answer = provide(Facts(), build, _NAME, component)
-        if isinstance(answer, Declined):
-            break
-    return answer
+CURE = Cure(needs_for, enabled=_enabled, alongside=_alongside)

@@ -9,11 +9,11 @@ import re
 from pathlib import Path
 
 from nvccfix._base.paths import headers_folder
-from nvccfix._cures._shim import shim_change
+from nvccfix._checks.problem import Problem
 from nvccfix._cures._sources import parts_in_force, source_texts
-from nvccfix._cures.cure import Build, Change, Declined
+from nvccfix._cures.cure import Build, Cure, Declined, Needs
 from nvccfix._faults.catalogue.missing_include import header_of
-from nvccfix._faults.facts import Facts
+from nvccfix._recipe.needs import Headers
 
 _CURE = "missing-include"
 
@@ -40,29 +40,27 @@ def standard_parts() -> set[str]:
     return {part.lower() for part in re.findall(r"NVCCFIX_PART_(\w+)", text)}
 
 
-def after(facts: Facts, build: Build) -> Change | Declined:
+def _after(problem: Problem, build: Build) -> Needs:
+    facts = problem.facts
     name = facts.symbol.rpartition("::")[2]
     header = "unistd" if facts.header == "unistd.h" else re.sub(r"^(\w+)\.h$", r"c\1", facts.header)
     if "thrust" in facts.symbol or header.startswith("thrust/"):
-        return _change(build, {"thrust"})
+        return _headers(build, {"thrust"})
     if parts := {header_of(f"std::{name}").removesuffix(".h"), header} & standard_parts():
-        return _change(build, parts)
+        return _headers(build, parts)
     if not (name or header) or _ALWAYS_INCLUDED.fullmatch(name) or _ALWAYS_INCLUDED.fullmatch(header):
-        return _change(build, set())
+        return _headers(build, set())
     line = f"`#include <{facts.header}>`" if header else f"the #include for {facts.symbol}"
-    return Declined(f"nvccfix has no header for {facts.symbol or header}; add {line} to the file")
+    raise Declined(f"nvccfix has no header for {facts.symbol or header}; add {line} to the file")
 
 
-def enabled(build: Build) -> Change:
-    return _change(build, set())
-
-
-def _change(build: Build, needed: set[str]) -> Change:
+def _headers(build: Build, needed: set[str]) -> Needs:
     parts = needed | parts_in_force(build, _CURE) | _foreseen(build)
     named = ["the integer types and limits", *(f"<{part}>" for part in sorted(parts - {"thrust"}))]
     if "thrust" in parts:
         named.append("Thrust's algorithms and iterators")
-    return shim_change(_CURE, f"including what the code takes for granted: {', '.join(named)}", parts=parts)
+    why = f"including what the code takes for granted: {', '.join(named)}"
+    return [Headers(_CURE, tuple(sorted(parts)), why=why)]
 
 
 def _foreseen(build: Build) -> set[str]:
@@ -77,3 +75,6 @@ def _foreseen(build: Build) -> set[str]:
         opens_std = opens_std or bool(re.search(r"using\s+namespace\s+std\b", text))
     # There, a header that nobody asked for could make the project's own `count` or `array` ambiguous.
     return thrust | (standard & ({"cstdint", "limits", "stdexcept"} if opens_std else standard_parts()))
+
+
+CURE = Cure(_after, enabled=lambda build: _headers(build, set()))

@@ -9,24 +9,17 @@ failure, if a PyTorch extension defines a `lerp`.
 import re
 
 from nvccfix._base.programs import WINDOWS
-from nvccfix._cures._pytorch import torch_of
-from nvccfix._cures._shim import shim_change
 from nvccfix._cures._sources import source_texts
-from nvccfix._cures.cure import Build, Change
-from nvccfix._faults.facts import Facts
+from nvccfix._cures.cure import Build, Cure, Needs
+from nvccfix._recipe.needs import Headers
 
 _OWN_LERP = re.compile(r"\b(float|double)\s+lerp\s*\(\s*(const\s+)?\1\b")
+_NEED = Headers("name-clash", is_whole=True, why="keeping C++20's lerp and Thrust's NVTX away from the project's own")
 
 
-def enabled(build: Build) -> Change:
-    return shim_change("name-clash", "keeping C++20's lerp and Thrust's NVTX away from the project's own")
+def _alongside(build: Build) -> Needs:
+    """Foresees a clash that would cost minutes to find by failing."""
+    return [_NEED] if not WINDOWS and build.torch and any(map(_OWN_LERP.search, source_texts(build))) else []
 
 
-def after(facts: Facts, build: Build) -> Change:
-    return enabled(build)
-
-
-def alongside(build: Build) -> Change | None:
-    """Finding this out by failing would cost minutes."""
-    is_needed = not WINDOWS and torch_of(build) and any(map(_OWN_LERP.search, source_texts(build)))
-    return enabled(build) if is_needed else None
+CURE = Cure(lambda problem, build: [_NEED], enabled=lambda build: [_NEED], alongside=_alongside)

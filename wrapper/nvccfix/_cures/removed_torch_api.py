@@ -18,11 +18,11 @@ import re
 from pathlib import Path
 
 from nvccfix._base.paths import headers_folder
-from nvccfix._cures._pytorch import torch_of
-from nvccfix._cures._shim import shim_change
+from nvccfix._checks.problem import Problem
 from nvccfix._cures._sources import source_texts
-from nvccfix._cures.cure import Build, Change, Declined
+from nvccfix._cures.cure import Build, Cure, Declined, Needs
 from nvccfix._faults.facts import Facts
+from nvccfix._recipe.needs import Headers
 
 _NAME = "removed-torch-api"
 _HEADERS = Path(headers_folder(_NAME))
@@ -36,28 +36,27 @@ _SIGNS = (
 )
 
 
-def enabled(build: Build) -> Change:
-    summary = "supplying what PyTorch removed: .type() in dispatch macros, AT_CHECK, CHECK_EQ, TH/TH.h and THC/THC.h"
-    return shim_change(_NAME, summary)
+_NEED = Headers(
+    _NAME,
+    is_whole=True,
+    why="supplying what PyTorch removed: .type() in dispatch macros, AT_CHECK, CHECK_EQ, TH/TH.h and THC/THC.h",
+)
 
 
-def after(facts: Facts, build: Build) -> Change | Declined | None:
-    if not (name := facts.header or facts.symbol):
-        return None  # no header mends what is gone from PyTorch's Python
-    if _is_supplied(facts):
-        return enabled(build)
-    return Declined(
-        f"nvccfix has no stand-in for {name}; port that code, or install the PyTorch that the project names"
-    )
+def _after(problem: Problem, build: Build) -> Needs:
+    if not (name := problem.facts.header or problem.facts.symbol):
+        return []  # no header mends what is gone from PyTorch's Python
+    if _is_supplied(problem.facts):
+        return [_NEED]
+    raise Declined(f"nvccfix has no stand-in for {name}; port that code, or install the PyTorch that the project names")
 
 
-def alongside(build: Build) -> Change | None:
-    """The build is tried again anyway, and finding this out by failing would cost minutes more."""
-    if not (torch := torch_of(build)):
-        return None
+def _alongside(build: Build) -> Needs:
+    """Foresees a removed name that would cost minutes more to find by failing."""
+    if not (torch := build.torch):
+        return []
     signs = [sign for sign, header, name in _SIGNS if not _has(Path(torch.folder, "include", header), name)]
-    is_needed = any(re.search(sign, text) for text in source_texts(build) for sign in signs)
-    return enabled(build) if is_needed else None
+    return [_NEED] if any(re.search(sign, text) for text in source_texts(build) for sign in signs) else []
 
 
 def _has(header: Path, name: str) -> bool:
@@ -70,3 +69,6 @@ def _is_supplied(facts: Facts) -> bool:
     texts = (path.read_text("utf-8") for path in _HEADERS.rglob("*.*h"))
     names = {name for text in texts for name in re.findall(r"(?:#define|auto|struct|class) (\w+)", text)}
     return facts.symbol.rpartition("::")[2] in {*names, "DeprecatedTypeProperties"}
+
+
+CURE = Cure(_after, enabled=lambda build: [_NEED], alongside=_alongside)

@@ -6,31 +6,32 @@ if there is one. Otherwise `--fetch` downloads one. Everything is then compiled 
 **Holds back** if `--nvcc` or `--cuda` names the old toolkit, or if PyTorch was built for an older major release.
 """
 
+from dataclasses import replace
+
 from nvccfix._base.components import COMPONENTS
 from nvccfix._base.releases import Version, releases_with
 from nvccfix._base.spans import span_of
-from nvccfix._cures._toolkits import other_toolkit, version_in_use
-from nvccfix._cures.cure import Build, Change, Declined
+from nvccfix._checks.problem import Problem
+from nvccfix._cures.cure import Build, Cure, Needs
 from nvccfix._faults.facts import Facts
 
-_NAME = "toolkit-too-old"
 
-
-def after(facts: Facts, build: Build) -> Change | Declined | None:
-    in_use = facts.cuda or version_in_use(build)
-    needed = facts.needed_cuda or _first_release(facts)
+def _after(problem: Problem, build: Build) -> Needs:
+    facts = problem.facts
+    in_use, needed = facts.cuda or build.cuda, facts.needed_cuda or _first_release(facts)
     name = facts.header or facts.symbol or facts.architecture
     why = f"the code uses {name}" if name else "the toolkit is too old for the code"
     if needed:
-        return None if in_use and needed <= in_use else other_toolkit(build, _NAME, why, oldest=needed)
+        return [] if in_use and needed <= in_use else [build.toolkit(why, oldest=needed)]
     if not in_use or (facts.component in COMPONENTS and not COMPONENTS[facts.component].in_toolkit):
-        return None
-    # Any later release is only a guess, which is not worth a download.
-    change = other_toolkit(build, _NAME, why, oldest=(in_use[0], in_use[1] + 1), fetch=False)
-    return change if isinstance(change, Change) else None
+        return []
+    return [replace(build.toolkit(why, oldest=(in_use[0], in_use[1] + 1)), is_a_guess=True)]
 
 
 def _first_release(facts: Facts) -> Version | None:
     spans = filter(None, map(span_of, (facts.header, facts.symbol)))
     firsts = [*(span.first for span in spans), *releases_with(facts.architecture.rpartition("_")[2])]
     return next(filter(None, firsts), None)
+
+
+CURE = Cure(_after)

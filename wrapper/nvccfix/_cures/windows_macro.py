@@ -5,14 +5,9 @@
 neither. See [old code](old-code.md).
 """
 
-from nvccfix._cures._shim import shim_change
-from nvccfix._cures.cure import Build, Change
-from nvccfix._faults.facts import Facts
+from nvccfix._cures.cure import Cure
+from nvccfix._recipe.needs import Headers
 
+_NEED = Headers("windows-macro", is_whole=True, why="keeping the Windows macros small, min and max out of the code")
 
-def after(facts: Facts, build: Build) -> Change:
-    return enabled(build)
-
-
-def enabled(build: Build) -> Change:
-    return shim_change("windows-macro", "keeping the Windows macros small, min and max out of the code")
+CURE = Cure(lambda problem, build: [_NEED], enabled=lambda build: [_NEED])

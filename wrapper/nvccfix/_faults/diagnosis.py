@@ -57,11 +57,12 @@ class Situation:
 
 @dataclass
 class Diagnosis:
-    """`first_error` stands in where no known fault explains the failure."""
+    """`first_error` stands in where no known fault explains the failure. `page` is what was read of the log."""
 
     causes: list[Cause]
     first_error: FirstError | None
     under_run: bool = False
+    page: Page | None = None
 
 
 def diagnose(text: str, situation: Situation) -> Diagnosis:
@@ -104,7 +105,7 @@ def _read(lines: list[Line], situation: Situation, under_run: bool) -> tuple[Dia
         error = FirstError(error.number, _shortened(error.text), [_shortened(text) for text in error.context])
     has_succeeded = outcome.finished_at >= 0 and not outcome.has_failed
     sureness = max(map(_sureness, fatal), default=_SURE if has_succeeded else _UNKNOWN)
-    return Diagnosis(causes, error, clues.under_run), sureness
+    return Diagnosis(causes, error, clues.under_run, page), sureness
 
 
 def _fatal(sightings: list[Sighting], outcome: Outcome) -> list[Sighting]:

@@ -8,7 +8,7 @@ import sys
 from nvccfix._base.files import digest, write_atomically
 from nvccfix._base.messages import UsageError
 from nvccfix._base.programs import CACHES, WINDOWS, position_of_nvcc, program_name, which
-from nvccfix._base.settings import RUN_VARIABLE, WATCH_FOR_VARIABLE
+from nvccfix._base.settings import CURES_VARIABLE, RUN_VARIABLE, WATCH_FOR_VARIABLE
 from nvccfix._launch.compiler import explain_missing, resolve
 from nvccfix._launch.execute import execute
 from nvccfix._rules.engine import Call, Plan, make_plan
@@ -24,13 +24,13 @@ _REPORTED_VARIABLE = "NVCCFIX_REPORTED"
 
 
 def launch(words: list[str], options: Options) -> int:
-    """Returns only where the process cannot be replaced by the compiler."""
+    """Repairs one command and runs it. Outside a run on Linux, the compiler takes this process's place."""
     if not words:
         raise UsageError("name the compiler: `nvccfix nvcc ARGS...`, or see `nvccfix --help`")
     leave_watch()
     position = position_of_nvcc(words, options.only_nvcc)
     if position is None:
-        if (settings := options.settings()).enabled:
+        if (settings := options.cured_settings()).enabled or CURES_VARIABLE in os.environ:
             from nvccfix._launch.host import launch_host
 
             return launch_host(_program(words[0]), words, settings)
@@ -58,8 +58,9 @@ def launch(words: list[str], options: Options) -> int:
         plan = make_plan(call, context, use_files=False)
     changes = plan.expanded_environment()
     is_reported = plan.argv == plan.original and os.environ.get(_REPORTED_VARIABLE, "") == digest(call.words)
+    entry = ""
     if not is_reported:
-        is_noted = bool(journal) and watched.note_call(journal, plan, spared)
+        is_noted = bool(journal) and bool(entry := watched.note_call(journal, plan, spared))
         is_told = is_noted
         if settings.log or settings.verbose or plan.warning or any(each.is_announced for each in plan.findings):
             from nvccfix._launch.report import report
@@ -67,6 +68,10 @@ def launch(words: list[str], options: Options) -> int:
             is_told |= report(plan, settings, is_noted)
         if is_told:
             changes[_REPORTED_VARIABLE] = digest(plan.argv[position + 1 :])
+    if journal or CURES_VARIABLE in os.environ:
+        from nvccfix._launch.finish import finish_nvcc
+
+        return finish_nvcc(program, plan, changes, settings, entry)
     return execute(program, plan.argv, changes)
 
 

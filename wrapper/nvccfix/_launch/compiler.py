@@ -6,7 +6,7 @@ import os
 
 from nvccfix._base.messages import MissingCompiler, UsageError
 from nvccfix._base.programs import STAND_IN, program_name, which
-from nvccfix._base.settings import VARIABLES, Settings, read_stored
+from nvccfix._base.settings import TOOLKIT_VARIABLE, VARIABLES, Settings, read_stored
 from nvccfix._toolchain.toolkit import has_profile
 
 TYPE_CHECKING = False
@@ -19,11 +19,11 @@ def resolve(compiler: str, options: Options) -> tuple[str, Settings]:
     if program_name(compiler) == STAND_IN:
         from nvccfix._toolchain.search import choose_nvcc
 
-        compiler = choose_nvcc(options.settings())
+        compiler = choose_nvcc(options.cured_settings())
     stored = read_stored(os.path.dirname(path)) if (path := which(compiler)) else {}
-    settings = options.settings(stored)
-    if options.watched and not stored and path:
-        compiler = settings.nvcc or past_link(path)
+    settings = options.cured_settings(stored)
+    if not stored and (options.watched or os.environ.get(TOOLKIT_VARIABLE)):
+        compiler = settings.nvcc or (past_link(path) if path else compiler)
     return stored.get(VARIABLES["--nvcc"], compiler), settings
 
 

@@ -8,13 +8,14 @@ import io
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 
 from nvccfix._base.files import data_folder, digest, write_atomically
 from nvccfix._base.paths import PACKAGE
 from nvccfix._base.programs import EXE
-from nvccfix._base.settings import BUILD_VARIABLE, VARIABLES, Settings, write_stored
+from nvccfix._base.settings import BUILD_VARIABLE, CURES_VARIABLE, VARIABLES, Settings, write_stored
 from nvccfix._command.quoting import quote_shell
 from nvccfix._launch.mirror import mirror_toolkit
 from nvccfix._toolchain.layout import toolkit_root
@@ -23,17 +24,27 @@ from nvccfix._toolchain.layout import toolkit_root
 class Generated:
     """One folder of generated programs. `owner` tells it from others for the same nvcc, which may be empty.
 
-    `build` is the one build folder that it serves, if there is just one.
+    `build` is the one build folder that it serves, if there is just one, and `cures` that folder's file of cures.
+    The folder is made in the first of `places` where programs can run: by default, the data folder or else the build's.
     """
 
-    def __init__(self, owner: object, nvcc: str, settings: Settings, build: str = "") -> None:
+    def __init__(
+        self, owner: object, nvcc: str, settings: Settings, build: str = "", cures: str = "", places: Sequence[str] = ()
+    ) -> None:
         self.real_root = toolkit_root(nvcc) if nvcc else None
-        name = digest(owner, nvcc)
-        variables = {**settings.variables, VARIABLES["--nvcc"]: nvcc or settings.nvcc, BUILD_VARIABLE: build}
-        try:
-            self._write(os.path.join(data_folder(), name), nvcc, variables)
-        except OSError:  # a container with no writable home
-            self._write(os.path.join(os.path.abspath(build), ".nvccfix", name), nvcc, variables)
+        variables = {
+            **settings.variables,
+            VARIABLES["--nvcc"]: nvcc or settings.nvcc,
+            BUILD_VARIABLE: build,
+            CURES_VARIABLE: cures,
+        }
+        *better, last = places or [*lasting_place(), os.path.join(os.path.abspath(build), ".nvccfix")]
+        for place in better:
+            with suppress(OSError):  # a container with no writable home
+                self._write(os.path.join(place, digest(owner, nvcc)), nvcc, variables)
+                if os.access(self.launcher, os.X_OK):  # not on a `noexec` mount
+                    return
+        self._write(os.path.join(last, digest(owner, nvcc)), nvcc, variables)
 
     def _write(self, root: str, nvcc: str, variables: Mapping[str, str]) -> None:
         self.root = root
@@ -43,7 +54,7 @@ class Generated:
         self.launcher = os.path.join(root, "nvccfix" + EXE)
         os.makedirs(self.bin, 0o700, exist_ok=True)
         write_stored(root, variables)
-        write_atomically(self.launcher, program("nvccfix", root, '[ "$1" != --only-nvcc ] || shift\nexec'), 0o700)
+        write_atomically(self.launcher, launcher_program(root), 0o700)
         if nvcc:
             write_stored(self.bin, variables)
             write_atomically(self.stand_in, program("nvcc", self.bin, f"exec {quote_shell(nvcc)}"), 0o700)
@@ -54,6 +65,19 @@ class Generated:
     def is_toolkit(self) -> bool:
         """Whether the folder can serve as CUDA_HOME."""
         return os.path.isdir(os.path.join(self.root, "include"))
+
+
+def lasting_place() -> list[str]:
+    """Lists the data folder, if there is one to use."""
+    try:
+        return [data_folder()]
+    except OSError:
+        return []
+
+
+def launcher_program(folder: str) -> bytes:
+    """Makes the program `nvccfix` that takes the settings stored in `folder`."""
+    return program("nvccfix", folder, "case $1 in --only-nvcc|--watched) shift; esac\nexec")
 
 
 def _import_folders() -> list[str]:

@@ -1,4 +1,4 @@
-"""One call of gcc or clang, while a cure that reaches the host compiler is enabled."""
+"""One call of gcc or clang: a compile that a cure reaches, or a link whose inputs are checked."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from nvccfix._base.settings import RUN_VARIABLE
 from nvccfix._command.host_command import HostCommand
 from nvccfix._command.model import macro_name
 from nvccfix._command.standards import year_of
-from nvccfix._launch.execute import execute
+from nvccfix._launch.finish import finish_host
 from nvccfix._launch.report import report
 from nvccfix._launch.watched import note_host_call
 from nvccfix._rules.engine import Call, Plan
@@ -32,11 +32,11 @@ _COMPILERS = ("gcc", "g++", "cc", "c++", "clang", "clang++")
 def launch_host(program: str, argv: list[str], settings: Settings) -> int:
     """`argv` starts with the compiler, or with a cache and then the compiler."""
     plan = plan_host(argv, settings, os.environ)
+    journal = os.environ.get(RUN_VARIABLE, "")
+    entry = note_host_call(journal, plan) if journal else ""
     if plan.findings or plan.warning:
-        journal = os.environ.get(RUN_VARIABLE, "")
-        is_told = plan.warning or any(finding.is_announced for finding in plan.findings)
-        report(plan, settings, is_noted=bool(journal and is_told) and note_host_call(journal, plan))
-    return execute(program, plan.argv, {})
+        report(plan, settings, is_noted=bool(entry))
+    return finish_host(program, plan, settings, entry)
 
 
 def plan_host(argv: Sequence[str], settings: Settings, environment: Mapping[str, str]) -> Plan:
@@ -113,7 +113,8 @@ def _standard_flags(command: HostCommand, plan: Plan) -> list[str]:
     sources = [source for source in command.sources() if command.inputs[source] not in ("c", "c-header")]
     folders = [*command.values("-iquote"), *command.values("-I"), *command.values("-isystem")]
     macros = {"__cplusplus", *map(macro_name, command.values("-D"))} - set(command.values("-U"))
-    need = find_need(year, plan.call.environment.get(VARIABLE), sources, folders, macros, LocalToolchain())
+    variable = plan.call.environment.get
+    need = find_need(year, variable(VARIABLE), sources, folders, macros, LocalToolchain(), variable)
     if not need:
         return []
     if need.is_safe:

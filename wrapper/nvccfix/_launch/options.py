@@ -2,8 +2,18 @@
 
 from __future__ import annotations
 
+import os
+
 from nvccfix._base.messages import UsageError, did_you_mean
-from nvccfix._base.settings import REPEATABLE, SWITCHES, VARIABLES, Settings, join_list, settings_in_force
+from nvccfix._base.settings import (
+    CURES_VARIABLE,
+    REPEATABLE,
+    SWITCHES,
+    VARIABLES,
+    Settings,
+    join_list,
+    settings_in_force,
+)
 from nvccfix._command.options import SHORT_NAMES
 
 TYPE_CHECKING = False
@@ -36,7 +46,17 @@ class Options:
         self.compile_commands = given.get("--compile-commands", [""])[-1]
 
     def settings(self, stored_by_stand_in: Mapping[str, str] | None = None) -> Settings:
+        """Gives the user's own settings."""
         return settings_in_force({**(stored_by_stand_in or {}), **self._stored}, self._variables)
+
+    def cured_settings(self, stored_by_stand_in: Mapping[str, str] | None = None) -> Settings:
+        """Gives the settings for a compile, with the cures in force. That also sets their variables in this process."""
+        settings, stored = self.settings(stored_by_stand_in), {**(stored_by_stand_in or {}), **self._stored}
+        if path := os.environ.get(CURES_VARIABLE) or stored.get(CURES_VARIABLE):
+            from nvccfix._launch.cured import take_cures
+
+            return take_cures(path, settings)
+        return settings
 
 
 def parse_options(words: Sequence[str], stored: Mapping[str, str]) -> tuple[Options, list[str]]:

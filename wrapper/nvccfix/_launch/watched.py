@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from nvccfix._base.files import append_line
-from nvccfix._base.settings import WATCH_FOR_VARIABLE
+from nvccfix._base.files import append_line, read_regular_file
+from nvccfix._base.settings import ERRORS_VARIABLE, RUN_VARIABLE, WATCH_FOR_VARIABLE
+from nvccfix._command.options import INPUT_ENDINGS
 from nvccfix._rules.registry import RULES
 
 TYPE_CHECKING = False
@@ -20,14 +21,17 @@ SANITIZER_OPTION = "verify_asan_link_order=0"
 JOBS_VARIABLE = "NVCCFIX_RUN_JOBS"
 
 # Files beside the journal.
+STARTED = ".started"
 IS_BROKEN = ".broken"  # the build would have failed unaided
 IS_RETRIED = ".retried"  # a probe that is spared by mistake costs only another attempt
 
-# Only the four founding repairs may change a build that works.
+# Only these four rules may change a build that works.
 RULES_SPARING_PROBES = RULES.keys() - {"include-backslash", "missing-define", "host-compiler", "debug-fastlink"}
 
 _SCRATCH = ("CMakeFiles/CMakeScratch", "CMakeFiles/CMakeTmp", "meson-private", "conftest.")
 _COMPILER_TESTS = ("CMakeCUDACompilerId", "CMakeCUDACompilerABI", "testCUDACompiler", "sanity")
+_PROBE_NAMES = ("probe", "check", "detect", "has_", "have_", "try_", "flag", "dummy", "empty")
+_SOURCE_BYTES, _PROBE_BYTES = 1 << 20, 400
 
 
 def stop_watching() -> None:
@@ -76,28 +80,74 @@ def spared_rules(plan: Plan, journal: str) -> list[str]:
     return rules if rules and is_probe(plan.call.words, journal) and not os.path.exists(journal + IS_BROKEN) else []
 
 
-def note_call(journal: str, plan: Plan, spared: Sequence[str]) -> bool:
-    """`spared` holds the rules that were kept from a probe. False if a compiler server has outlived the run."""
-    words = plan.argv[len(plan.call.launchers) + 1 :]
+def note_call(journal: str, plan: Plan, spared: Sequence[str]) -> str:
+    """Notes the start of a call of nvcc. `spared` holds the rules that were kept from a probe."""
     is_asking = is_probe(plan.call.words, journal)
-    is_work = not is_asking and not is_compiler_test(words)
     try:
         if not is_asking and _rescuing_rules(plan):
             append_line(journal + IS_BROKEN, "")
-        append_line(journal, ascii((plan.call.nvcc, words, os.getcwd(), _findings(plan), is_work, list(spared))))
     except OSError:
-        return False
-    return True
+        return ""
+    return _note_start(journal, plan, plan.call.nvcc, not is_asking and not is_compiler_test(plan.call.words), spared)
 
 
-def note_host_call(journal: str, plan: Plan) -> bool:
-    """Its entry names no nvcc."""
-    words = list(plan.call.words)
+def note_host_call(journal: str, plan: Plan) -> str:
+    """Notes the start of a call of the host compiler, as one that names no nvcc."""
+    return _note_start(journal, plan, "", not is_probe(plan.call.words, journal), [])
+
+
+def _note_start(journal: str, plan: Plan, nvcc: str, is_work: bool, spared: Sequence[str]) -> str:
+    """Gives the entry's name, or nothing if a compiler server has outlived the run."""
+    name, words = os.urandom(8).hex(), plan.argv[len(plan.call.launchers) + 1 :]
     try:
-        append_line(journal, ascii(("", words, os.getcwd(), _findings(plan), not _is_in_scratch(words), [])))
+        append_line(
+            journal, ascii((name, nvcc, plan.original, words, os.getcwd(), _findings(plan), is_work, [*spared]))
+        )
+    except OSError:
+        return ""
+    return name
+
+
+def note_end(name: str, status: int, is_real: bool, errors: bytes = b"", stale: Sequence[str] = ()) -> None:
+    """Completes the entry of that name, if there is one."""
+    try:
+        if name:
+            append_line(os.environ[RUN_VARIABLE], ascii((name, is_real, status, errors, [*stale])))
+    except OSError:
+        pass  # the run is over
+
+
+def shows_errors() -> bool:
+    """Tells whether this process's errors go straight to the run's own stream, and so to the user and the log."""
+    try:
+        return os.readlink("/proc/self/fd/2") == os.environ.get(ERRORS_VARIABLE)
     except OSError:
         return False
-    return True
+
+
+def is_real_work(words: Sequence[str], is_nvcc: bool) -> bool:
+    """Tells a compile that the build needs from a probe that it is content to see fail.
+
+    Errors that the user is shown mean work. Where a program reads them, only a file of kernels counts.
+    """
+    sources = [word for word in words if word.endswith(INPUT_ENDINGS) and not word.startswith("-")]
+    names = [os.path.basename(source).lower() for source in sources]
+    is_named_so = any(sign in name for name in names for sign in _PROBE_NAMES)
+    if not sources or is_named_so or is_probe(words, os.environ.get(RUN_VARIABLE, "")) or is_compiler_test(words):
+        return False
+    if shows_errors():
+        return True
+    return is_nvcc and not any(name.startswith("test.") for name in names) and any(map(_has_kernels, sources))
+
+
+def _has_kernels(source: str) -> bool:
+    """Tells a file of kernels from a probe's, which is a line or two that the build wrote for the occasion."""
+    try:
+        text = (read_regular_file(source, _SOURCE_BYTES) or b"") if source.endswith(".cu") else b""
+        is_written_here = os.path.getmtime(source) > os.path.getmtime(os.environ.get(RUN_VARIABLE, "") + STARTED)
+    except OSError:
+        return False
+    return (b"__global__" in text or b"<<<" in text) and not (is_written_here and len(text) < _PROBE_BYTES)
 
 
 def _findings(plan: Plan) -> list[tuple[str, str, bool, bool]]:

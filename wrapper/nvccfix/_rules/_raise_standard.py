@@ -30,7 +30,7 @@ def raise_standard(command: Command, context: Context) -> Iterator[Finding]:
     if all(command.language(source) == "cu" for source in sources):
         macros.add("__CUDACC__")
     folders = [*command.include_folders(), *toolkit_folders(toolkit)]
-    if not (need := find_need(year, setting, sources, folders, macros, context.toolchain)):
+    if not (need := find_need(year, setting, sources, folders, macros, context.toolchain, command.variable)):
         return
     if not need.is_safe:
         yield Finding(need.refusal(), is_fatal=True)

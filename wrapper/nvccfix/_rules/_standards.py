@@ -10,7 +10,7 @@ from nvccfix._toolchain.toolkit import InstalledToolkit, Toolkit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterator, Sequence
 
     from nvccfix._toolchain.machine import Toolchain
 
@@ -37,6 +37,10 @@ TORCH_CORE = re.compile(
 )
 
 _MOST_FILES = 400
+_SEARCH_PATHS = ("CPATH", "CPLUS_INCLUDE_PATH")
+_SYSTEM_FOLDERS = ("/usr/local/include", "/usr/include")
+# These libraries keep each type's layout under every standard, whatever their headers ask.
+_KEEPS_ITS_LAYOUTS = re.compile(rb"part of the GNU C Library|Copyright \S+ NVIDIA Corporation\.  All rights")
 _COMMENT = re.compile(rb'"(?:\\.|[^"\\\n])*"|(//[^\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(\w+)[ \t]*([^\r\n]*)")
 _INCLUDED = re.compile(rb'[<"]([^>"]+)')
@@ -45,7 +49,7 @@ _STANDARD_TEST = re.compile(rb"\b(?:__cplusplus|_MSVC_LANG|__cpp_\w+|_HAS_CXX\d\
 
 
 class Need:
-    """`is_safe` is False if the project's own code asks which standard it gets, so that its types may depend on it."""
+    """A standard for one compile. It is not safe if a file there asks which it gets, so that types may depend on it."""
 
     def __init__(self, year: int, reason: str, is_safe: bool = True) -> None:
         self.year = year
@@ -85,13 +89,15 @@ def find_need(
     folders: Sequence[str],
     macros: Collection[str],
     toolchain: Toolchain,
+    variable: Callable[[str], str | None],
 ) -> Need | None:
-    """None unless the compile, which now gets C++`year`, is sure to fail or the whole build has moved on."""
+    """Finds the standard for a compile that now gets C++`year`, if it is sure to fail or the build has moved on."""
     floor = floor_of(setting)
     libraries = [library for library in _GATES if library != CCCL or _CCCL_OPT_OUT not in macros]
     demands = {library: demand_of(library, folders, toolchain) for library in libraries}
     if max(demands.values()) > max(year, floor):
-        reach = _Reach(sources, folders, macros, toolchain)
+        listed = (each for name in _SEARCH_PATHS for each in (variable(name) or "").split(os.pathsep) if each)
+        reach = _Reach(sources, [*folders, *listed, *_SYSTEM_FOLDERS], macros, toolchain)
         for library in sorted(demands, key=demands.__getitem__, reverse=True):
             if demands[library] > max(year, floor) and reach.needs(library, year):
                 is_safe = setting != WHERE_SAFE or not reach.asks_standard
@@ -110,9 +116,16 @@ class _Reach:
         homes = {library: toolchain.folders_with(gate, list(folders)) for library, gate in _GATES.items()}
         foreign = tuple(folder for found in homes.values() for folder in found)
         queue = [(source, True) for source in sources]
-        seen = set(queue)
+        seen, here = set(queue), os.path.join(os.getcwd(), "")
         for path, is_sure in queue:
-            text = _COMMENT.sub(lambda found: b" " if found[1] else found[0], toolchain.read(path) or b"")
+            whole = toolchain.read(path) or b""
+            if (
+                path not in sources
+                and not os.path.abspath(path).startswith(here)
+                and _KEEPS_ITS_LAYOUTS.search(whole[:999])
+            ):
+                continue
+            text = _COMMENT.sub(lambda found: b" " if found[1] else found[0], whole)
             self.asks_standard |= bool(_STANDARD_TEST.search(_PRESENCE_TEST.sub(b"", text)))
             if _CCCL_OPT_OUT.encode() in text:
                 homes[CCCL] = []
@@ -122,8 +135,11 @@ class _Reach:
                 library = next((each for each in _GATES if name.startswith(_PREFIXES[each]) and homes[each]), None)
                 if library and _belongs(name, home, homes[library]):
                     self.headers[library].update([name] if is_sure and is_plain else [])
-                elif home and home not in foreign and not toolchain.exists(f"{home}/cuda_runtime.h"):
+                elif (
+                    home and home not in foreign and not toolchain.exists(f"{home}/../nvvm") and "/targets/" not in home
+                ):
                     entry = (os.path.normpath(f"{home}/{name}"), is_sure and is_plain)
+                    self.asks_standard |= len(queue) >= _MOST_FILES  # what was not read may ask
                     if entry not in seen and len(queue) < _MOST_FILES:
                         seen.add(entry)
                         queue.append(entry)

@@ -56,3 +56,19 @@ def installed_torch(python: str) -> Torch | None:
                 str(path.parent), version[1] if version else "", (int(cuda[1]), int(cuda[2])) if cuda else None
             )
     return None
+
+
+def installed_package(module: str, python: str) -> str | None:
+    """Finds the folder of a package."""
+    return next(filter(os.path.isdir, (os.path.join(folder, module) for folder in import_folders(python))), None)
+
+
+def cmake_package(name: str, python: str) -> Path | None:
+    """Finds the file that CMake's `find_package(NAME)` wants, among a Python's packages."""
+    candidates = (
+        Path(site, name.lower(), folder, file)
+        for site in (import_folders(python) if name.isidentifier() else ())
+        for folder in (f"share/cmake/{name}", f"lib/cmake/{name}", "cmake")
+        for file in (f"{name}Config.cmake", f"{name.lower()}-config.cmake")
+    )
+    return next(filter(Path.is_file, candidates), None)

@@ -1,0 +1,100 @@
+"""A CMake or Meson folder keeps its cures, so that a plain build and an editor get what `run` gave."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.build.mixing import RIGHT, edit, printed, write_sources
+from tests.cures.shimmed import toolkit_root
+from tests.support import NVCCFIX, RUN, conda_nvcc
+
+CONFIGURE = {
+    "ninja": "cmake -B 'my build' -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+    "make": "cmake -B 'my build' -G 'Unix Makefiles' -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+    "meson": "meson setup 'my build'",
+}
+
+
+def rescued(project, kind, has_include=True):
+    flag = write_sources(project)
+    include = f"include_directories({flag[2:]})" if has_include else ""
+    project.cmake_project(f"{include}\nadd_executable(app runtime.c device.c main.c)", languages="C")
+    arguments = f", c_args: '{flag}'" if has_include else ""
+    project.write(
+        "meson.build", f"project('p', 'c')\nexecutable('app', 'runtime.c', 'device.c', 'main.c'{arguments})\n"
+    )
+    build = f"{'make' if kind == 'make' else 'ninja'} -C 'my build'"
+    project.succeeds(f"{RUN} {CONFIGURE[kind]}")
+    project.succeeds(f"{RUN} {build}")
+    return build
+
+
+@pytest.mark.parametrize(("kind", "has_include"), [("ninja", True), ("make", False), ("meson", True)])
+def test_a_plain_build_and_its_listed_commands_have_the_cures(project, kind, has_include):
+    build = rescued(project, kind, has_include)
+    for name in ("device.c", "main.c"):
+        edit(project / name)
+    project.succeeds(build)
+    assert printed(project, "my build/app") == RIGHT
+    (entry,) = (
+        each for each in json.loads((project / "my build/compile_commands.json").read_text()) if "main" in each["file"]
+    )
+    project.succeeds(["sh", "-c", f"cd 'my build' && {entry['command']}"])
+    assert "again" not in project.succeeds(f"{RUN} {build}").stderr
+
+
+@pytest.mark.parametrize("kind", ["ninja", "meson"])
+def test_forget_clears_the_folder_too(project, kind):
+    build = rescued(project, kind)
+    project.succeeds(f"{NVCCFIX} run --forget")
+    project.fails(build, "clockRate")
+
+
+def test_a_user_with_no_record_takes_the_folders(project):
+    build = rescued(project, "ninja")
+    edit(project / "main.c")
+    assert "succeeded in 1 attempt" in project.succeeds(f"{RUN} {build}", XDG_DATA_HOME=project / "other").stderr
+
+
+def test_a_plain_build_gets_only_the_parts_that_run_gave(project):
+    project.write("k.cu", "struct texture { int id; };\nvoid f(texture) { cudaThreadSynchronize(); }\n")
+    project.cmake_project("add_library(k OBJECT k.cu)")
+    project.succeeds(f"{RUN} cmake -B build -G Ninja")
+    project.succeeds(f"{RUN} cmake --build build")
+    edit(project / "k.cu")
+    project.succeeds("cmake --build build")
+
+
+def test_a_long_ninja_build_is_not_made_to_start_again(project):
+    flag = write_sources(project)
+    project.write("main.c", "#include <cuda_runtime_api.h>\nint main(void) { return sizeof cudaThreadExit - 1; }\n")
+    project.cmake_project(f"include_directories({flag[2:]})\nadd_library(app runtime.c device.c main.c)", languages="C")
+    project.succeeds(f"{RUN} cmake -B build -G Ninja")
+    project.run("ninja -C build -k0")
+    with open(project / "build/.ninja_log", "a") as log:
+        log.write("0\t3600000\t0\tan-hour.o\t0\n")
+    done = project.succeeds(f"{RUN} ninja -C build")
+    assert "device.c" not in done.stdout
+    assert "a plain build of this folder does not get all of the cures" in done.stderr
+
+
+def test_a_preset_keeps_them_too(project):
+    project.cmake_project("", languages="NONE")
+    preset = {"name": "mine", "generator": "Ninja", "binaryDir": "${sourceDir}/out/${presetName}"}
+    project.write("CMakePresets.json", json.dumps({"version": 2, "configurePresets": [preset]}))
+    project.succeeds(f"{RUN} cmake --preset mine")
+    assert "-- nvccfix" in project.succeeds("cmake out/mine").stdout
+    assert not (project / ".nvccfix-build").exists()
+
+
+@pytest.mark.large
+def test_a_move_to_another_toolkit_keeps_the_users_own_entries(project):
+    project.cmake_project('find_package(CUDAToolkit)\noption(CUDA_SHARED_LIBRARY "" OFF)')
+    own = ["-DCUDA_SHARED_LIBRARY=ON", f"-DCUDA_CUDNN_LIBRARY={toolkit_root()}/lib64/libcudnn.so"]
+    project.succeeds(["cmake", "-B", "build", "-GNinja", f"-DCMAKE_CUDA_COMPILER={shutil.which('nvcc')}", *own])
+    project.succeeds(f"{NVCCFIX} run --nvcc {conda_nvcc()} -- cmake build")
+    cache = (project / "build/CMakeCache.txt").read_text()
+    assert "CUDA_SHARED_LIBRARY:BOOL=ON" in cache
+    assert "libcudnn.so" in cache
+    assert "cuda-12.9" in next(line for line in cache.splitlines() if line.startswith("CUDA_cudart_LIBRARY"))

@@ -1,0 +1,26 @@
+"""`run --forget`: clears a project's cures from its record and from its build folders."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+from nvccfix._build.ageing import age_cured
+from nvccfix._build.memory import Memory
+from nvccfix._tools._builder import kept_folder
+from nvccfix._tools._kept import Keepsake, is_kept
+from nvccfix._tools.tool import BuildTool
+
+
+def forget(tool: BuildTool) -> int:
+    """Also makes out of date what was compiled under the cures, and counts them."""
+    memory = Memory(tool.project)
+    folders = [folder for folder in (*memory.record.folders, *tool.object_folders()) if os.path.isdir(folder)]
+    clear_folders(folders)
+    age_cured(folders)
+    return memory.forget()
+
+
+def clear_folders(folders: Iterable[str]) -> None:
+    for kept in filter(is_kept, map(kept_folder, folders)):
+        with suppress(OSError):
+            Keepsake().update(kept)

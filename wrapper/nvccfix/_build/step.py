@@ -1,0 +1,72 @@
+"""Runs the loop around one build tool that a script has started, so that the script itself runs only once."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from nvccfix._base.programs import WINDOWS
+from nvccfix._base.settings import CURES_VARIABLE, RUN_VARIABLE, Settings, write_stored
+from nvccfix._build import steps
+from nvccfix._build.attempt import Attempts
+from nvccfix._build.loop import Loop
+from nvccfix._build.memory import Memory
+from nvccfix._build.project import Project, unaided, usual_nvcc
+from nvccfix._build.stand_in import without_stand_ins
+from nvccfix._build.wiring import compile_cures
+from nvccfix._launch.call import leave_watch
+from nvccfix._launch.execute import end_by_signal, restore_locale
+from nvccfix._launch.watched import shows_errors
+from nvccfix._recipe.recipe import Recipe
+from nvccfix._tools.registry import recognise
+
+
+@dataclass
+class _Step(Project):
+    """A project whose needs are those of its script. `found` are the earlier steps', which may not have been stored."""
+
+    found: Recipe
+
+    def recall(self) -> Recipe:
+        return self.memory.recall().adding(self.found)
+
+
+def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
+    """Gives the exit status, or None if the command is no step after all. `has_failed` if it has just been tried."""
+    journal, cures, tool = os.environ.get(RUN_VARIABLE, ""), os.environ.get(CURES_VARIABLE, ""), recognise(command)
+    try:
+        script, earlier = steps.script_of(journal), steps.reports(journal)
+    except OSError:
+        return None
+    if not tool.may_repeat:
+        return None
+    restore_locale()
+    leave_watch()
+    environment = without_stand_ins(script.unaided(os.environ))
+    os.environ.clear()
+    os.environ.update(environment)
+    settings = Settings(tool.stored_settings() | script.settings)
+    nvcc = settings.nvcc or tool.own_nvcc() or usual_nvcc(settings, tool.python)
+    memory, told = Memory(script.project, script.setting), script.told.union(*(each.told for each in earlier))
+    project = _Step(
+        tool, unaided(tool, environment, settings, nvcc), memory, script.folder, steps.proven_needs(earlier)
+    )
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(journal), ignore_cleanup_errors=True) as scratch:
+        attempts, known = Attempts(project, script.library, scratch, is_a_rerun=has_failed), set(told)
+        try:
+            verdict = Loop(project, attempts, retries=True, told=told).run()
+        finally:
+            attempts.close()
+    needs, unseen = [*verdict.plan.recipe.cured], [] if shows_errors() or WINDOWS else sorted(told - known)
+    with suppress(OSError):  # the run may be over
+        if needs and not verdict.status:  # the script's own calls of a compiler get them too
+            folder, name = os.path.split(cures)
+            write_stored(folder, compile_cures(verdict.plan, tool), name)
+        results = verdict.examination.results
+        steps.report(
+            journal, steps.Report(bool(verdict.status), verdict.attempts, verdict.calls, needs, told, unseen, results)
+        )
+    if verdict.status < 0 and not WINDOWS:
+        end_by_signal(-verdict.status)
+    return verdict.status

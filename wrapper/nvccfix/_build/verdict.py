@@ -1,0 +1,34 @@
+"""How a run has ended."""
+
+from dataclasses import dataclass, field
+
+from nvccfix._build.examination import Examination
+from nvccfix._build.planner import Plan
+from nvccfix._checks.observation import CompilerCall, Observation
+from nvccfix._recipe.needs import Need
+
+
+@dataclass
+class Verdict:
+    """The last attempt, the plan that it ran under, and what was found in it.
+
+    calls:     those that the result comes from, over all attempts.
+    declined:  why each fault that has a cure was not cured.
+    pending:   the needs that the next run will have, and `next_plan` the plan with them.
+    is_kept:   whether those could be stored.
+    """
+
+    observation: Observation
+    plan: Plan
+    attempts: int
+    calls: list[CompilerCall] = field(default_factory=list)
+    examination: Examination = field(default_factory=Examination)
+    declined: dict[str, str] = field(default_factory=dict)
+    pending: list[Need] = field(default_factory=list)
+    next_plan: Plan | None = None
+    is_kept: bool = True
+
+    @property
+    def status(self) -> int:
+        """Gives the build's own status. One whose output was lost would have failed unaided."""
+        return self.observation.status or int(bool(self.observation.lost_output))

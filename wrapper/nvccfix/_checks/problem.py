@@ -1,0 +1,64 @@
+"""What a check gives a cure: a fault's name, and typed facts. Nothing downstream reads the log again."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from nvccfix._faults.facts import Facts
+from nvccfix._recipe.needs import Need, Witness
+
+# fatal: the build does not work. shortfall: it works without something that its user may want, so it is cured only if
+# the user asked for that or the build needed a rescue anyway. guess: it may explain a failure that nothing else does.
+Severity = Literal["fatal", "shortfall", "guess"]
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What a failed attempt shows as a whole, beside each fault's own line.
+
+    include_folders:      those that the log names, if it shows the headers of two toolkits.
+    pytorch_compilers:    the oldest and the newest major version of g++ that PyTorch accepts.
+    unknown_gpu:          PyTorch does not know the GPU's architecture.
+    defeated_textures:    the headers for texture references were there, and did not do.
+    msbuild_cuda:         the version of CUDA whose files MSBuild looked for.
+    importing_project:    the project file that failed to import those.
+    """
+
+    uses_torch: bool = False
+    uses_msbuild: bool = False
+    compiles_cuda: bool = False
+    is_parallel: bool = False
+    failed_to_link: bool = False
+    mixes_headers: bool = False
+    include_folders: tuple[str, ...] = ()
+    pytorch_compilers: tuple[int, int] | None = None
+    unknown_gpu: bool = False
+    defeated_textures: bool = False
+    msbuild_cuda: str = ""
+    importing_project: str = ""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault of an attempt, and the check that found it.
+
+    message:  for the user, where no diagnosis of the log tells of it.
+    needs:    what mends it, where the check knows that without a cure.
+    outdated: built files that must be made again for it to go.
+    """
+
+    fault: str
+    check: Literal["log", "calls", "files", "project"] = "log"
+    facts: Facts = field(default_factory=Facts)
+    circumstances: Circumstances = field(default_factory=Circumstances)
+    severity: Severity = "fatal"
+    witness: Witness | None = None
+    message: str = ""
+    needs: tuple[Need, ...] = ()
+    outdated: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Identifies the problem from one attempt to the next."""
+        facts = self.facts
+        named = (facts.header, facts.library, facts.symbol, facts.module, facts.architecture, facts.standard)
+        return " ".join(map(str, filter(None, (self.fault, *named))))

@@ -1,0 +1,1 @@
+"""Meets needs on this machine: finds, assembles or fetches."""

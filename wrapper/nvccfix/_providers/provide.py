@@ -1,0 +1,75 @@
+"""Meets each need of a recipe. mypy refuses a kind of need that has no provider here."""
+
+import os
+from dataclasses import replace
+from typing import NoReturn
+
+from nvccfix._base.files import digest
+from nvccfix._base.programs import WINDOWS
+from nvccfix._cures.cure import Build
+from nvccfix._launch.objects import MARK_HEADER, mark_define
+from nvccfix._providers import cmake, compiles, gpus, host_compiler, python, toolkit, visual_studio
+from nvccfix._providers.conditions import EXTENSION, Conditions, meeting
+from nvccfix._recipe import needs
+from nvccfix._toolchain.python import installed_torch
+
+
+def provide(build: Build) -> Conditions:
+    """Derives the conditions for `build.recipe`. Raises Unmet."""
+    conditions = Conditions()
+    nvcc = toolkit.provide_toolkit(build, conditions)
+    build = replace(build, nvcc=nvcc)
+    for need in build.recipe:
+        with meeting(need):
+            _provide(need, build, conditions)
+    conditions.report.notes += [need.note for need in build.recipe if need.note]
+    _mark_extensions(build, conditions)
+    if WINDOWS and conditions.marks:  # no call of cl.exe passes nvccfix
+        conditions.environment.add_flags("_CL_", f'/FI"{MARK_HEADER}" /D{mark_define(conditions.marks)}')
+    return conditions
+
+
+def _provide(need: needs.Need, build: Build, conditions: Conditions) -> None:
+    match need:
+        case needs.Toolkit() | needs.Component():
+            pass  # these are met together
+        case needs.Headers():
+            compiles.provide_headers(need, conditions)
+        case needs.Standard():
+            compiles.provide_standard(need, conditions)
+        case needs.SystemLinker():
+            compiles.provide_system_linker(conditions)
+        case needs.Architectures():
+            gpus.provide_architectures(need, build, conditions)
+        case needs.HostCompiler():
+            host_compiler.provide_host_compiler(need, build, conditions)
+        case needs.InstalledPackage():
+            python.provide_installed_package(need, build, conditions)
+        case needs.PretendedGpu():
+            python.start_python_with(conditions, FORCE_CUDA="1", NVCCFIX_PRETENDED_GPU="1")
+        case needs.ImportablePlugins():
+            python.start_python_with(conditions, NVCCFIX_JIT_IMPORT="1")
+        case needs.CMakePackage():
+            cmake.provide_package(need, build, conditions)
+        case needs.OldCMakePolicies():
+            cmake.provide_old_policies(conditions)
+        case needs.MSBuildFiles():
+            visual_studio.provide_msbuild_files(need, build, conditions)
+        case needs.Jobs():
+            conditions.jobs = need.count
+        case needs.RepairedProbes():
+            conditions.repairs_probes = True
+        case _:
+            _unknown(need)
+
+
+def _unknown(need: NoReturn) -> NoReturn:
+    raise TypeError(f"{need} has no provider")
+
+
+def _mark_extensions(build: Build, conditions: Conditions) -> None:
+    variables = conditions.environment.variables
+    shaping = [variables.get(name) for name in ("FORCE_CUDA", "TORCH_CUDA_ARCH_LIST")]
+    if build.traits.builds_packages and any(shaping) and os.path.isdir(build.folder):
+        torch = installed_torch(build.python)
+        conditions.marks.add(EXTENSION + digest(shaping, torch and torch.version)[:8])

@@ -1,0 +1,160 @@
+"""Turns a toolkit, and the parts on this machine that fill its gaps, into search paths for a build."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from nvccfix._base.components import COMPONENTS
+from nvccfix._base.programs import WINDOWS
+from nvccfix._checks.stale import TOOLKIT
+from nvccfix._cures.cure import Build, Declined
+from nvccfix._providers.conditions import Conditions, meeting
+from nvccfix._providers.libraries import with_component
+from nvccfix._providers.release import choose_toolkit
+from nvccfix._recipe.needs import NO_RELEASE, Component, Toolkit
+from nvccfix._toolchain.linker import FORGOTTEN_VARIABLE
+from nvccfix._toolchain.supplies import Survey, survey
+from nvccfix._toolchain.view import View, assemble, is_classic
+
+# A toolkit that lacks one of these is not NVIDIA's whole install.
+_MAIN_LIBRARIES = ("cudart", "cccl", "cublas", "cusparse", "cusolver", "curand", "cufft")
+_MOST_TITLES = 5
+
+
+def provide_toolkit(build: Build, conditions: Conditions) -> str:
+    """Meets the recipe's toolkit and components, and gives the nvcc that the build then has."""
+    wish, components = build.recipe.find(Toolkit), build.recipe.every(Component)
+    needs = [need for need in build.recipe if isinstance(need, Toolkit | Component)]
+    if not needs:
+        return build.own_nvcc
+    with meeting(wish or needs[-1]):
+        nvcc = (
+            choose_toolkit(wish or Toolkit(why=needs[-1].why), build) if wish or not build.own_nvcc else build.own_nvcc
+        )
+    look = partial(survey, nvcc, build.python)
+    found = look()
+    for component in components:
+        with meeting(component):
+            found = with_component(component, found, look, build)
+    conditions.uses += found.main_files()
+    if wish and found.version and wish.instead_of not in (NO_RELEASE, found.version):
+        conditions.marks.add(f"{TOOLKIT}{found.version[0]}_{found.version[1]}")
+    if wish and not components and _serves_as_it_is(found, wish):
+        way = f"building with {found.toolkit} from {found.contents.place.source}"
+        is_whole = Path(found.toolkit.root or "", "nvvm").is_dir()
+        conditions.nvcc = found.toolkit.binary if is_whole else found.toolkit.nvcc  # the result holds no path of ours
+    else:
+        way = _describe(found)
+        with meeting(needs[-1]):
+            _supply(found, components, build, conditions, switches=bool(wish) or not build.own_nvcc)
+    if any(component.name == "driver" for component in components) and not WINDOWS:
+        way += ", and with a stub for the driver that only the linker sees"
+    conditions.report.ways[next((need for need in reversed(needs) if need.why), needs[-1]).topic] = way
+    return conditions.nvcc or nvcc
+
+
+def _serves_as_it_is(found: Survey, wish: Toolkit) -> bool:
+    """Tells whether the toolkit needs no view. One that the user names is not completed unasked."""
+    is_partial = wish.origin != "user" and any(name in found.elsewhere for name in _MAIN_LIBRARIES)
+    return not is_partial and (not found.contents.place.shared if WINDOWS else is_classic(found))
+
+
+def _supply(found: Survey, components: list[Component], build: Build, conditions: Conditions, switches: bool) -> None:
+    """Offers all that the machine has at once, since each further attempt may cost minutes."""
+    unlinked = sorted({name for component in components for name in component.unlinked if found.library(name)})
+    if unlinked:
+        conditions.environment.variables[FORGOTTEN_VARIABLE] = " ".join(unlinked)
+    if WINDOWS:
+        _add_windows_paths(found, unlinked, build, conditions)
+        conditions.nvcc = found.toolkit.binary if switches else ""
+        return
+    try:
+        view = assemble(found, build.python)
+        if view.nvcc and (switches or any(each.inside_toolkit for each in components) or not is_classic(found)):
+            conditions.nvcc = _nvcc_in(view, build)
+        elif switches:
+            conditions.nvcc = found.toolkit.nvcc
+    except OSError as error:
+        raise Declined(f"nvccfix cannot assemble a toolkit: {error}") from None
+    _add_view(view, build, conditions)
+    conditions.report.notes += _dependencies(found, view, build, conditions)
+
+
+def _describe(found: Survey) -> str:
+    titles: dict[str, list[str]] = {}
+    for name, part in found.elsewhere.items():
+        titles.setdefault(part.place.source, []).append(COMPONENTS[name].title)
+    for part in found.archives:
+        titles.setdefault(part.place.source, []).append("static libraries")
+    additions = [f"{_listed(list(dict.fromkeys(names)))} from {source}" for source, names in titles.items()]
+    toolkit = f"{found.toolkit} from {found.contents.place.source}"
+    return f"completing {toolkit} with {'; '.join(additions)}" if additions else f"showing the build all of {toolkit}"
+
+
+def _listed(titles: list[str]) -> str:
+    if len(titles) > _MOST_TITLES:
+        titles = [*titles[: _MOST_TITLES - 1], f"{len(titles) - _MOST_TITLES + 1} more"]
+    return " and ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))
+
+
+def _add_view(view: View, build: Build, conditions: Conditions) -> None:
+    """Puts each path after the project's own folders, so that a copy which it brings along still wins."""
+    environment = conditions.environment
+    environment.append("C_INCLUDE_PATH", view.fallback)
+    environment.append("CPLUS_INCLUDE_PATH", view.fallback)
+    environment.append("CMAKE_INCLUDE_PATH", str(view.root / "include"))
+    environment.append("CMAKE_LIBRARY_PATH", *view.libraries)
+    environment.prepend("COMPILER_PATH", view.linker)
+    if build.folder and Path(build.folder, "meson.build").is_file():  # given `dirs`, find_library asks no linker
+        environment.append("LIBRARY_PATH", *view.libraries)
+    conditions.uses.append(str(view.root))
+
+
+def _nvcc_in(view: View, build: Build) -> str:
+    """Gives a path with no blank, except to CMake and Meson, which quote it and keep it."""
+    if build.traits.keeps_paths:
+        return view.nvcc
+    view.make_alias()
+    return os.path.join(view.alias, "bin", "nvcc")
+
+
+def _dependencies(found: Survey, view: View, build: Build, conditions: Conditions) -> list[str]:
+    """Says what a program will load from elsewhere. A PyTorch extension gets CUDA's libraries from PyTorch."""
+    if (conditions.nvcc == view.nvcc and build.traits.keeps_paths) or view.runtime in view.homes.values():
+        return [f"a program that links CUDA's shared libraries loads them through {view.root}, so keep that folder"]
+    borrowed = {os.path.dirname(path) for part in found.elsewhere.values() for path in part.libraries.values()}
+    homes = sorted(borrowed.intersection(view.homes.values()))
+    if homes and not build.traits.builds_packages:
+        return [f"a program that links an added library loads it from {os.path.commonpath(homes)}, so keep it there"]
+    return []
+
+
+def _add_windows_paths(found: Survey, unlinked: list[str], build: Build, conditions: Conditions) -> None:
+    """Puts the folders themselves on the paths, the toolkit's own first, since links need a privilege there."""
+    includes = _folders([path for part in found.parts for path in part.headers.values()])
+    includes += [path for folder in includes if os.path.isdir(path := os.path.join(folder, "cccl"))]
+    libraries = _folders([path for part in found.parts for path in part.libraries.values()])
+    roots = _folders(includes)
+    programs = [os.path.join(root, *name) for root in roots for name in (["bin"], ["bin", "x64"], ["bin", "x86_64"])]
+    programs = [folder for folder in programs if any(Path(folder).glob("*.dll"))]
+    environment = conditions.environment
+    for name, folders in {
+        "INCLUDE": includes,
+        "LIB": libraries,
+        "CMAKE_LIBRARY_PATH": libraries,
+        "PATH": programs,
+    }.items():
+        environment.append(name, *folders)
+    environment.add_flags("_LINK_", " ".join(f"{name}.lib" for name in unlinked))
+    if any(component.for_msbuild for component in build.recipe.every(Component)):
+        environment.add_flags("_CL_", " ".join(f'/I"{folder}"' for folder in includes))
+        environment.add_flags("_LINK_", " ".join(f'/LIBPATH:"{folder}"' for folder in libraries))
+    on_path = build.environment.get("PATH", "").split(os.pathsep)
+    if unknown := [folder for folder in programs if folder not in on_path]:
+        conditions.report.notes.append(
+            f"a program that uses CUDA's DLLs needs these on PATH: {os.pathsep.join(unknown)}"
+        )
+
+
+def _folders(paths: list[str]) -> list[str]:
+    return list(dict.fromkeys(map(os.path.dirname, paths)))

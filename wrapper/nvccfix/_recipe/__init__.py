@@ -1,0 +1,1 @@
+"""What a project needs, free of paths, and how that is stored."""

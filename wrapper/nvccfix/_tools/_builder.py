@@ -1,0 +1,117 @@
+"""What make, Ninja and their kin share: they build in a folder, which CMake or Meson may have generated."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from nvccfix._base.messages import say
+from nvccfix._base.programs import which
+from nvccfix._base.settings import VARIABLES, read_stored
+from nvccfix._command.quoting import quote_shell
+from nvccfix._cures.cure import Traits
+from nvccfix._recipe.recipe import Recipe
+from nvccfix._tools import _cmake_folder as cmake
+from nvccfix._tools import _meson_folder as meson
+from nvccfix._tools._kept import configured_under, is_kept, is_quick_to_rebuild, kept_recipe
+from nvccfix._tools._words import without_jobs
+from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site, with_words
+
+
+def kept_folder(build: str) -> str:
+    """Names the folder of the files that a run leaves with a build folder."""
+    return meson.kept_for(build) if meson.source_folder(build) else cmake.kept_in(build)
+
+
+def configure_command(words: list[str], site: Site, message: str = "") -> Command:
+    """Makes the command for a cmake that configures. Our words go where the preloaded library would put them."""
+    if site.launcher and (program := which(words[0], site.environment.get("PATH"))):
+        return Command([*site.launcher, program, *words[1:]], message=message)
+    return Command([words[0], *site.configuring.added_to(words[1:])], message=message)
+
+
+class Builder(BuildTool):
+    may_repeat = True
+
+    def __init__(self, line: CommandLine, build_folder: str) -> None:
+        build_folder = os.path.abspath(build_folder)
+        cache = cmake.cache_entries(build_folder)
+        self._cache = cache if cache and cmake.is_generated_here(build_folder, cache) else {}
+        self._meson_sources = meson.source_folder(build_folder)
+        super().__init__(
+            line, self._meson_sources or self._cache.get("CMAKE_HOME_DIRECTORY", build_folder), build_folder
+        )
+
+    @property
+    def is_generated(self) -> bool:
+        return bool(self._cache or self._meson_sources)
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(keeps_paths=self.is_generated or self.name != "make", isolates=True)
+
+    def jobs(self, environment: Mapping[str, str]) -> int:
+        asked = without_jobs([*environment.get("MAKEFLAGS", "").split(), *self.line.arguments])[1]
+        return asked or super().jobs(environment)
+
+    def own_nvcc(self) -> str:
+        return cmake.own_nvcc(self.build_folder) if self._cache else ""
+
+    def stored_settings(self) -> dict[str, str]:
+        if self._meson_sources:
+            stored = read_stored(meson.kept_for(self.build_folder))
+            return {name: value for name, value in stored.items() if name != VARIABLES["--nvcc"]}
+        return cmake.stored_settings(self._cache)
+
+    def stored_recipe(self) -> Recipe:
+        return kept_recipe(kept_folder(self.build_folder)) if self.is_generated else Recipe()
+
+    def object_folders(self) -> list[str]:
+        return [self.build_folder]
+
+    def commands(self, site: Site) -> list[Command]:
+        steps: list[Command] = []
+        with suppress(OSError):  # a folder that cannot be written to keeps nothing
+            steps += self._cmake_steps(site) if self._cache else self._meson_steps(site) if self._meson_sources else ()
+        return [*steps, self.own_command(site)]
+
+    def own_command(self, site: Site) -> Command:
+        """Gives the user's command, with any limit on its jobs."""
+        words, start = self.line.words, self.line.start
+        if not site.conditions.jobs:
+            return Command(words)
+        jobs = min(site.conditions.jobs, self.jobs(site.build.environment))
+        return Command([*words[:start], *with_words(without_jobs(words[start:])[0], [f"-j{jobs}"])])
+
+    def _cmake_steps(self, site: Site) -> Iterator[Command]:
+        """Has the folder configured again where a cure needs that, or where it is a cheap way to keep the cures."""
+        kept, keepsake = cmake.kept_in(self.build_folder), site.keepsake
+        is_ours = cmake.hook_folder(self._cache) and is_kept(kept)
+        if is_ours:
+            keepsake.update(kept)
+        would_keep = bool(keepsake.cures) and (not is_ours or keepsake.lacks_flags(kept))
+        again = [self._cache["CMAKE_COMMAND"], self.build_folder]
+        if configured_under(kept)[0] != keepsake.shape or (would_keep and is_quick_to_rebuild(self.build_folder)):
+            yield configure_command(again, site)
+        elif would_keep:
+            site.conditions.report.notes.append(_unkept(f"cmake {quote_shell(self.build_folder)}"))
+
+    def _meson_steps(self, site: Site) -> Iterator[Command]:
+        kept, keepsake, program = meson.kept_for(self.build_folder), site.keepsake, which("meson")
+        if not is_kept(kept):
+            if keepsake.cures:
+                say("this folder was not set up under `nvccfix run`, so the cures hold only under it")
+            return
+        may_add = bool(program) and is_quick_to_rebuild(self.build_folder)
+        keepsake.update(kept, adds_flags=may_add)
+        if program and (words := meson.naming_flags([program], self.build_folder)):
+            yield Command(words)
+        elif keepsake.lacks_flags(kept):
+            again = f"meson setup --reconfigure {quote_shell(self.build_folder)} {quote_shell(self.folder)}"
+            site.conditions.report.notes.append(_unkept(again))
+
+
+def _unkept(command: str) -> str:
+    return (
+        "to spare a long rebuild, a plain build of this folder does not get all of the cures; "
+        f"`nvccfix run -- {command}` gives it them, and Ninja then compiles again"
+    )

@@ -1,0 +1,54 @@
+"""Meson's build folders."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from nvccfix._base.files import digest
+from nvccfix._launch.generated import lasting_place
+from nvccfix._tools._kept import COMPILE_FLAGS, LINK_FLAGS
+
+_NO_EXEC = 8  # os.ST_NOEXEC, which only Linux has
+_RESPONSE_FILES = {
+    "c_args": COMPILE_FLAGS,
+    "cpp_args": COMPILE_FLAGS,
+    "c_link_args": LINK_FLAGS,
+    "cpp_link_args": LINK_FLAGS,
+}
+
+
+def source_folder(build: str) -> str:
+    """Finds the sources of a folder that Meson has set up. Empty for any other folder."""
+    try:
+        return str(_introspect(build, "meson-info")["directories"]["source"])
+    except (KeyError, TypeError):
+        return ""
+
+
+def kept_for(build: str) -> str:
+    """Names the folder of our files. It lies outside the build folder, which `meson setup --wipe` empties."""
+    outside = (os.path.join(place, digest(("meson", os.path.realpath(build)), "")) for place in lasting_place())
+    usable = (
+        kept for kept in outside if sys.platform == "win32" or not os.statvfs(os.path.dirname(kept)).f_flag & _NO_EXEC
+    )
+    return next(usable, os.path.join(build, ".nvccfix-build"))
+
+
+def naming_flags(meson: Sequence[str], build: str) -> list[str]:
+    """Gives the command that adds our response files to the user's own options. Empty if they are there already."""
+    options = []
+    for option in _introspect(build, "intro-buildoptions") or []:
+        path = os.path.join(kept_for(build), _RESPONSE_FILES.get(option["name"], os.devnull))
+        if os.path.isfile(path) and f"@{path}" not in option["value"]:
+            options.append(f"-D{option['name']}={[*option['value'], f'@{path}']!r}")
+    return [*meson, "configure", *options, build] if options else []
+
+
+def _introspect(build: str, name: str) -> Any:
+    try:
+        return json.loads(Path(build, "meson-info", f"{name}.json").read_bytes())
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,67 @@
+"""What pip, uv and setup.py share: they build Python packages, most often through setuptools."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from nvccfix._base.programs import WINDOWS, which
+from nvccfix._binaries.marks import compiled_in
+from nvccfix._checks.observation import Observation
+from nvccfix._checks.problem import Problem
+from nvccfix._checks.stale import STANDARD, TOOLKIT
+from nvccfix._cures.cure import Build, Traits
+from nvccfix._providers.conditions import EXTENSION, Conditions
+from nvccfix._recipe.needs import PretendedGpu
+from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool
+
+
+class PythonBuilder(BuildTool):
+    may_repeat = True
+    depends_on_python = True
+    script_name = "setup.py"
+
+    @property
+    def traits(self) -> Traits:
+        script = self.setup_script()
+        asks = re.search(rb"""["'](-A|-G|-T|/m\b)""", script) and not re.search(rb"""["']CMAKE_GENERATOR["']""", script)
+        return Traits(
+            builds_packages=True, configures=True, isolates=True, needs_visual_studio="setup.py" if asks else ""
+        )
+
+    def setup_script(self) -> bytes:
+        path = Path(self.folder, self.script_name)
+        return path.read_bytes() if self.folder and path.is_file() else b""
+
+    def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
+        return [*HOMES, *(name for name in OTHER_ROOTS if name not in environment)]
+
+    def object_folders(self) -> list[str]:
+        return [self.folder] if self.folder else []
+
+    def outdated_results(self, conditions: Conditions, has_stale_objects: bool) -> Iterable[str]:
+        """Lists extensions, which setuptools compares only with their sources and so never with their objects."""
+        wanted = {mark for mark in conditions.marks if mark.startswith((EXTENSION, TOOLKIT, STANDARD))}
+        if not self.folder or not (wanted or has_stale_objects):
+            return []
+        built = map(str, Path(self.folder).glob(f"build/lib*/**/*.{'pyd' if WINDOWS else 'so'}"))
+        return [
+            path
+            for path in built
+            if has_stale_objects or not any(wanted <= each.marks for each in compiled_in(path, only_marks=True))
+        ]
+
+    def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
+        compiled = any(call.nvcc and call.builds for call in observation.calls)
+        if not observation.status and not compiled and not build.recipe.find(PretendedGpu) and build.wants_a_gpu:
+            message = (
+                "no CUDA file was compiled; if setup.py left them out for want of a GPU, add `--enable gpu-required`"
+            )
+            yield Problem("gpu-required", "calls", severity="shortfall", message=message)
+
+
+def python_in(place: str) -> str:
+    """Finds the interpreter that `place` is or, for an environment, holds."""
+    names = ("Scripts/python.exe", "python.exe") if WINDOWS else ("bin/python", "bin/python3")
+    candidates = [os.path.join(place, name) for name in names] if os.path.isdir(place) else [place]
+    return next(filter(None, map(which, candidates)), "")

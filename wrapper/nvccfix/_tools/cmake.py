@@ -1,0 +1,59 @@
+"""CMake, when it configures and when it builds."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from nvccfix._checks.gave_up import unfound_libraries
+from nvccfix._checks.observation import Observation
+from nvccfix._checks.problem import Problem
+from nvccfix._cures.cure import Build, Traits
+from nvccfix._recipe.recipe import Recipe
+from nvccfix._tools._builder import Builder, configure_command
+from nvccfix._tools._cmake_folder import configure_folders, is_configure, kept_in, own_nvcc
+from nvccfix._tools._kept import kept_recipe
+from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool, Command, CommandLine, Site
+
+
+class CMakeConfigure(BuildTool):
+    name = "cmake"
+    programs = ("cmake",)
+    may_repeat = True
+
+    @classmethod
+    def recognise(cls, line: CommandLine) -> BuildTool | None:
+        is_it = line.name == "cmake" and not line.python and is_configure(line.arguments)
+        return cls(line, *configure_folders(line.arguments)) if is_it else None
+
+    @property
+    def traits(self) -> Traits:
+        asking = (word for word in self.line.arguments if re.match(r"-[GAT]|--preset|-DCMAKE_GENERATOR", word))
+        return Traits(configures=True, keeps_paths=True, needs_visual_studio=next(asking, ""))
+
+    @property
+    def configures(self) -> bool:
+        return True
+
+    def own_nvcc(self) -> str:
+        return own_nvcc(self.build_folder)
+
+    def stored_recipe(self) -> Recipe:
+        return kept_recipe(kept_in(self.build_folder))
+
+    def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
+        return [*HOMES, *(name for name in OTHER_ROOTS if name not in environment)]
+
+    def commands(self, site: Site) -> list[Command]:
+        return [configure_command(list(self.line.words), site)]
+
+    def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
+        return () if observation.status else unfound_libraries(observation)
+
+
+class CMakeBuild(Builder):
+    name = "cmake-build"
+
+    @classmethod
+    def recognise(cls, line: CommandLine) -> BuildTool | None:
+        if line.name != "cmake" or line.arguments[:1] != ["--build"]:
+            return None
+        return cls(line, next((word for word in line.arguments[1:2] if word[:1] != "-"), ""))

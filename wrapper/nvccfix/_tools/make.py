@@ -1,0 +1,81 @@
+"""GNU make."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from nvccfix._checks.observation import Observation
+from nvccfix._checks.problem import Problem
+from nvccfix._cures.cure import Build
+from nvccfix._tools._builder import Builder
+from nvccfix._tools._makefile import Makefile
+from nvccfix._tools._words import option_value, without_jobs
+from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool, Command, CommandLine, Site, with_words
+
+# make starts a simple command itself, and gives up on a program that is not there before the preloaded library can
+# step in. Under any other name for the shell it leaves that to the shell. A Makefile's own SHELL still wins.
+_THROUGH_THE_SHELL = "--eval=SHELL=/bin/./sh"
+
+
+class Make(Builder):
+    name = "make"
+    programs = ("make", "gmake")
+
+    @classmethod
+    def recognise(cls, line: CommandLine) -> BuildTool | None:
+        is_make = line.name in ("make", "gmake", "mingw32-make")
+        return cls(line, option_value(line.arguments, "-C", "--directory")) if is_make else None
+
+    @cached_property
+    def _makefile(self) -> Makefile:
+        return Makefile(self.build_folder, option_value(self.line.arguments, "-f", "--file", "--makefile"))
+
+    def jobs(self, environment: Mapping[str, str]) -> int:
+        return without_jobs([*environment.get("MAKEFLAGS", "").split(), *self.line.arguments])[1] or 1
+
+    def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
+        """Leaves out what the Makefile has another use for, since a variable beats its `?=`."""
+        if self.is_generated:
+            return HOMES
+        makefile, toolkits = self._makefile, self._makefile.toolkit_paths()
+
+        def is_toolkit(name: str) -> bool:
+            is_plain = name in HOMES or (makefile.uses(name) and not makefile.defines(name) and name not in environment)
+            return is_plain or name in toolkits or makefile.runs_nvcc_from(name)
+
+        return [name for name in (*HOMES, *OTHER_ROOTS) if is_toolkit(name) and makefile.only_reads(name)]
+
+    def own_command(self, site: Site) -> Command:
+        command = super().own_command(site)
+        if not site.nvcc or self.is_generated:
+            return command
+        paths = self._makefile.toolkit_paths() if site.root and site.conditions.nvcc else {}
+        overrides = [
+            f"{name}={site.root}{rest}"
+            for name, (root, rest) in paths.items()
+            if os.path.realpath(root) != os.path.realpath(site.root) and not self._is_given(name, {})
+        ]
+        is_absent = site.launcher and not all(map(os.path.exists, self._makefile.named_nvccs()))
+        return Command(
+            with_words(command.words, [*overrides, *([_THROUGH_THE_SHELL] if is_absent else [])]),
+            {"NVCC": "nvcc"} if self._lacks("NVCC", site.environment) else {},
+            f"giving make {' '.join(overrides)}, for the toolkit that the Makefile names" if overrides else "",
+        )
+
+    def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
+        """Finds a variable for the toolkit that the Makefile leaves empty."""
+        if self.is_generated or build.nvcc != build.own_nvcc:
+            return
+        # With an empty $(NVCC), make takes the dash of the first flag for "ignore errors", and may well succeed.
+        if observation.printed(b" 127") and self._lacks("NVCC", build.environment):
+            message = "the Makefile leaves NVCC undefined"
+            yield Problem("wrong-toolkit", "project", message=message, needs=(build.toolkit(message),))
+        elif observation.status and (name := next((n for n in HOMES if self._lacks(n, build.environment)), None)):
+            need = build.toolkit(f"the Makefile leaves {name} undefined")
+            yield Problem("wrong-toolkit", "project", severity="guess", needs=(need,))
+
+    def _lacks(self, name: str, environment: Mapping[str, str]) -> bool:
+        return self._makefile.uses(name) and not self._makefile.defines(name) and not self._is_given(name, environment)
+
+    def _is_given(self, name: str, environment: Mapping[str, str]) -> bool:
+        return name in environment or any(word.startswith(f"{name}=") for word in self.line.arguments)

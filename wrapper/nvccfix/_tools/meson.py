@@ -1,0 +1,86 @@
+"""Meson, when it sets a folder up and when it builds."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from nvccfix._base.files import digest, write_atomically
+from nvccfix._base.programs import CACHES, which
+from nvccfix._checks.gave_up import unfound_libraries
+from nvccfix._checks.observation import Observation
+from nvccfix._checks.problem import Problem
+from nvccfix._cures.cure import Build, Traits
+from nvccfix._tools._builder import Builder
+from nvccfix._tools._kept import configured_under
+from nvccfix._tools._meson_folder import kept_for, naming_flags, source_folder
+from nvccfix._tools._words import option_value
+from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site
+
+_SWITCHES = ("--wipe", "--reconfigure", "--clearcache", "--fatal-meson-warnings", "--vsenv", "--werror", "--strip")
+
+
+class MesonSetup(BuildTool):
+    name = "meson"
+    programs = ("meson",)
+    may_repeat = True
+
+    @classmethod
+    def recognise(cls, line: CommandLine) -> BuildTool | None:
+        if line.name != "meson" or line.arguments[:1] != ["setup"]:
+            return None
+        folders = [*map(os.path.abspath, _positionals(line.arguments[1:])), os.getcwd()]
+        sources = next((each for each in folders if os.path.exists(f"{each}/meson.build")), folders[-1])
+        return cls(line, sources, next((each for each in folders if each != sources), sources))
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(configures=True, keeps_paths=True)
+
+    @property
+    def configures(self) -> bool:
+        return True
+
+    def commands(self, site: Site) -> list[Command]:
+        words, start, kept = self.line.words, self.line.start + 1, kept_for(self.build_folder)
+        is_outdated = source_folder(self.build_folder) and configured_under(kept)[0] != site.keepsake.shape
+        added = ["--reconfigure", "--clearcache"] if is_outdated and "--wipe" not in words else []
+        try:
+            launcher = site.keepsake.leave_in(kept, self.build_folder)
+            path = site.environment.get("PATH", os.defpath)
+            if (nvcc := which("nvcc", path)) and os.access(launcher, os.X_OK):
+                cache = next(filter(None, (which(each, path) for each in reversed(CACHES))), None)  # as Meson would
+                text = ", ".join(f"'''{Path(each).as_posix()}'''" for each in (launcher, cache, nvcc) if each)
+                native_file = os.path.join(kept, f"meson-{digest(text)}.ini")
+                write_atomically(native_file, os.fsencode(f"[binaries]\ncuda = [{text}]\n"))
+                added += ["--native-file", native_file]
+        except OSError:
+            pass  # the folder then has the repairs only under `run`
+        return [Command([*words[:start], *added, *words[start:]])]
+
+    def finish(self, site: Site) -> None:
+        """Names our response files, which has to wait until Meson has gathered the user's own flags."""
+        if words := naming_flags(self.line.words[: self.line.start], self.build_folder):
+            subprocess.run(words, env=site.environment, capture_output=True, check=False)
+
+    def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
+        return () if observation.status else unfound_libraries(observation)
+
+
+class MesonBuild(Builder):
+    name = "meson-compile"
+
+    @classmethod
+    def recognise(cls, line: CommandLine) -> BuildTool | None:
+        is_it = line.name == "meson" and line.arguments[:1] in (["compile"], ["install"])
+        return cls(line, option_value(line.arguments[1:], "-C")) if is_it else None
+
+    def own_command(self, site: Site) -> Command:
+        return Command(self.line.words) if self.line.arguments[0] == "install" else super().own_command(site)
+
+
+def _positionals(words: Sequence[str]) -> Iterator[str]:
+    for previous, word in zip(["", *words], words, strict=False):
+        takes_value = previous[:1] == "-" and "=" not in previous and previous not in _SWITCHES
+        if word[:1] != "-" and not takes_value:
+            yield word

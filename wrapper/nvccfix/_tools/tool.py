@@ -1,0 +1,167 @@
+"""What the loop needs to know about a build tool. A new one is a subclass in a file of its own in this package."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from nvccfix._checks.observation import Observation
+from nvccfix._checks.problem import Problem
+from nvccfix._cures.cure import Build, Traits
+from nvccfix._providers.conditions import Conditions
+from nvccfix._recipe.recipe import Recipe
+from nvccfix._tools._cmake_folder import Configuring
+from nvccfix._tools._kept import Keepsake
+
+JOB_VARIABLES = ("MAX_JOBS", "CMAKE_BUILD_PARALLEL_LEVEL")
+# What builds call the toolkit's root. The first two mean nothing else.
+HOMES = ("CUDA_HOME", "CUDA_PATH")
+OTHER_ROOTS = ("CUDAPATH", "CUDAHOME", "CUDADIR", "CUDA_DIR", "CUDA_ROOT", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_PATH")
+
+
+@dataclass(frozen=True)
+class CommandLine:
+    """A command, read as far as all tools share.
+
+    `name` is the program's without its version, or else that of the module or script that `python` runs. Its own
+    arguments begin at `start`.
+    """
+
+    words: Sequence[str]
+    name: str
+    start: int = 1
+    python: str = ""
+
+    @property
+    def arguments(self) -> list[str]:
+        return list(self.words[self.start :])
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where and how an attempt runs.
+
+    environment:  the whole of it, with the conditions applied.
+    nvcc, root:   the toolkit that the user or a cure chose, if one did.
+    launcher:     the words that hand a command to nvccfix as the preloaded library would; none without that library.
+    scratch:      an empty folder for this attempt alone.
+    """
+
+    build: Build
+    conditions: Conditions
+    environment: Mapping[str, str]
+    nvcc: str
+    root: str
+    launcher: Sequence[str]
+    scratch: str
+    configuring: Configuring
+    keepsake: Keepsake
+
+
+@dataclass(frozen=True)
+class Command:
+    """A process of an attempt. `variables` are set on top of the site's, and `message` is told to the user first."""
+
+    words: Sequence[str]
+    variables: Mapping[str, str] = field(default_factory=dict)
+    message: str = ""
+
+
+class BuildTool:
+    """A recognised command. As it stands, this class is one that nvccfix does not know, such as a script.
+
+    folder:        the project's sources; empty for packages from an index.
+    build_folder:  where it builds.
+    project:       what its cures are remembered by.
+    python:        the interpreter that it installs into or runs with, if the command tells.
+    """
+
+    # As advice knows it, such as `pip`, `cmake-build` or `make`.
+    name: ClassVar[str] = ""
+    # Whether a second run repeats nothing but building.
+    may_repeat: ClassVar[bool] = False
+    # The programs by which a script starts it. `setup.py` stands for any script of that kind.
+    programs: ClassVar[tuple[str, ...]] = ()
+    # Whether it makes a file again that is older than its sources.
+    follows_times: ClassVar[bool] = True
+    # Whether its cures depend on the Python, and not only on the toolkit.
+    depends_on_python: ClassVar[bool] = False
+
+    def __init__(self, line: CommandLine, folder: str = os.curdir, build_folder: str = "") -> None:
+        self.line = line
+        self.folder = folder and os.path.abspath(folder)
+        self.build_folder = os.path.abspath(build_folder or folder)
+        self.project = os.path.realpath(self.folder)
+        self.python = line.python
+
+    @classmethod
+    def recognise(cls, line: CommandLine) -> "BuildTool | None":
+        """Gives the tool that `line` runs, if it is this one."""
+        return None
+
+    @property
+    def traits(self) -> Traits:
+        return Traits(may_run_python=True, isolates=True)
+
+    def setup_script(self) -> bytes:
+        """Reads the setup.py that this command runs."""
+        return b""
+
+    def jobs(self, environment: Mapping[str, str]) -> int:
+        """Tells how many compiles run at once."""
+        numbers = [int(value) for name in JOB_VARIABLES if (value := environment.get(name, "")).isdecimal()]
+        return max(numbers, default=0) or (os.cpu_count() or 1) + 2  # as Ninja
+
+    # --- What a build folder remembers
+
+    def own_nvcc(self) -> str:
+        """Names the nvcc that the build takes by itself, if its folder or its command tells."""
+        return ""
+
+    def stored_settings(self) -> dict[str, str]:
+        """Reads the user's settings that an earlier run left in the build folder."""
+        return {}
+
+    def stored_recipe(self) -> Recipe:
+        """Reads the needs that an earlier run left in the build folder."""
+        return Recipe()
+
+    @property
+    def configures(self) -> bool:
+        """Tells whether it sets up a folder that later commands build in."""
+        return False
+
+    # --- An attempt
+
+    def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
+        """Lists the variables that get the root of a chosen toolkit."""
+        return HOMES
+
+    def object_folders(self) -> list[str]:
+        """Lists the folders in which it keeps objects from one run to the next."""
+        return []
+
+    def outdated_results(self, conditions: Conditions, has_stale_objects: bool) -> Iterable[str]:
+        """Lists the linked files that it would not make again by itself, although they must be."""
+        return ()
+
+    def commands(self, site: Site) -> list[Command]:
+        """Gives the processes of an attempt. The last is the build itself, and the first failure ends them."""
+        return [Command(self.line.words)]
+
+    def finish(self, site: Site) -> None:
+        """Does what is left after an attempt that has succeeded."""
+
+    def known_problems(self, build: Build) -> Iterable[Problem]:
+        """Lists what is sure to fail, before any attempt."""
+        return ()
+
+    def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
+        """Lists what only this tool can see in an attempt."""
+        return ()
+
+
+def with_words(command: Sequence[str], added: Sequence[str]) -> list[str]:
+    """Puts words last among a tool's own options. What follows `--` is another program's."""
+    end = command.index("--") if "--" in command else len(command)
+    return [*command[:end], *added, *command[end:]]
