@@ -10,7 +10,8 @@ SOURCES = {
     "runtime.c": "#include <string.h>\n"
     "int cudaGetDeviceProperties(void *p, int d) { memset(p, 0, 1008); return 0; }\n"
     f"int cudaDeviceGetAttribute(int *v, int a, int d) {{ *v = {RIGHT}; return 0; }}\n",
-    "device.c": "#include <cuda_runtime_api.h>\nvoid query(struct cudaDeviceProp *p) { cudaGetDeviceProperties(p, 0); }\n",
+    "device.c": "#include <cuda_runtime_api.h>\n"
+    "void query(struct cudaDeviceProp *p) { cudaGetDeviceProperties(p, 0); }\n",
     "main.c": "#include <cuda_runtime_api.h>\n#include <stdio.h>\nvoid query(struct cudaDeviceProp *);\n"
     'int main(void) { struct cudaDeviceProp p; query(&p); printf("%d", p.clockRate); }\n',
 }

@@ -114,7 +114,8 @@ def test_the_same_commands_and_no_path_of_ours(project, kind):
     for content in made.values():
         assert not any(os.environ[name].encode() in content for name in ("XDG_DATA_HOME", "XDG_CACHE_HOME"))
         assert b"nvccfix" not in content
-    (summary,) = (line for line in said.splitlines() if line.startswith("nvccfix"))
+    summary, result = (line for line in said.splitlines() if line.startswith("nvccfix"))
+    assert result.startswith("nvccfix: the result has machine code for sm_")
     assert summary.endswith("none repaired")
 
 

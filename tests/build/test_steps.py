@@ -10,7 +10,7 @@ from tests.support import NVCCFIX, RUN
 
 OLD = "#include <cuda_runtime_api.h>\nvoid f(void) { cudaThreadExit(); }\n"
 KERNELS = "__global__ void k() {}\nvoid f() { cudaThreadExit(); }\n"
-SWALLOWS = "import subprocess\nfailed = subprocess.run({words}, capture_output=True).returncode\nprint('slow' if failed else 'fast')\n"
+SWALLOWS = "from subprocess import run\nprint('slow' if run({words}, capture_output=True).returncode else 'fast')\n"
 
 
 def script(project, *lines):

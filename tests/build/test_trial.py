@@ -151,7 +151,8 @@ def test_the_attempts_have_a_limit(run):
 def test_a_coloured_traceback_gets_its_cure(run):
     log = (
         '  File "/env/torch/utils/cpp_extension.py", line 3, in \033[35m_get_cuda_arch_flags\033[0m\n'
-        '    \033[31march_list\033[0m\033[1;31m[-1]\033[0m += "+PTX"\n\033[1;35mIndexError\033[0m: list index out of range'
+        '    \033[31march_list\033[0m\033[1;31m[-1]\033[0m += "+PTX"\n'
+        "\033[1;35mIndexError\033[0m: list index out of range"
     )
     run(log, "")
     assert run.workshop.plans[1].conditions.environment.variables["TORCH_CUDA_ARCH_LIST"]

@@ -15,6 +15,7 @@ BINARY_TABLE_BYTES = 256 * MIB
 WHEEL_BYTES = 16384 * MIB
 ATTEMPTS = 8  # of one `run`
 WALKED_FILES = 200_000  # in the search for what a build has made
+CHECKED_RESULTS = 50  # the newest of a build's programs and libraries
 KEPT_LOGS = 20
 PROBE_SECONDS = 10
 SLOW_PROBE_SECONDS = 60  # vcvars and test compiles

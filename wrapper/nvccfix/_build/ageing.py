@@ -21,17 +21,21 @@ class Ageing:
         self._tool = tool
         self._named: list[str] = []
         self._aged: set[str] = set()
+        self._started = 0
         self.rebuilt: set[str] = set()
 
     def add(self, paths: Iterable[str]) -> bool:
         """Takes on files that a check has found outdated. False if ageing them has been tried, or cannot help."""
-        new = [path for path in map(os.path.realpath, paths) if path not in self._aged]
+        new = [path for path in map(os.path.realpath, paths) if path not in self._aged and "-packages" not in path]
         self._named += new
-        return bool(new) and self._tool.follows_times
+        # What this very attempt has made would come out the same.
+        is_older = any(os.path.exists(path) and os.stat(path).st_mtime_ns < self._started for path in new)
+        return is_older and self._tool.follows_times
 
     @contextmanager
-    def during(self, conditions: Conditions) -> Iterator[None]:
+    def during(self, conditions: Conditions, started: int) -> Iterator[None]:
         """Gives a file its time back if the attempt has left it alone, as a dry run or another goal does."""
+        self._started = started
         folders = [*self._tool.object_folders(), *map(os.path.dirname, self._named)]
         stale = _stale_below(folders, conditions.marks)
         results = map(os.path.realpath, self._tool.outdated_results(conditions, bool(stale)))

@@ -56,20 +56,21 @@ class Attempts:
         is_broken = plan.recipe.cured or settings.enabled or settings.arch
         for marker in (STARTED, *([IS_RETRIED] if is_retried else []), *([IS_BROKEN] if is_broken else [])):
             Path(journal + marker).touch()
+        started = os.stat(journal + STARTED).st_mtime_ns
         wiring = Wiring(plan, tool, self.library, journal, self.has_steps)
         if self.has_steps:
             steps.publish(journal, self.project, self.library, wiring.changed_variables(), self.told)
         commands = [Command(tool.line.words)]
         with surviving("the look at the build folder"):
             commands = tool.commands(wiring.site)
-        with self._ageing(plan), self._capture() as (log, capture):
+        with self._ageing(plan, started), self._capture() as (log, capture):
             ending = _run_all(commands, dict(wiring.site.environment), capture.streams if capture else (None, None))
             self.last_status = ending.status
         if not ending.status and not ending.is_interrupted:
             with surviving("the build folder"):
                 tool.finish(wiring.site)
         self._folders += wiring.adopted_folders()
-        started, lost = os.stat(journal + STARTED).st_mtime_ns, capture.error if capture else ""
+        lost = capture.error if capture else ""
         observation = Observation(ending.status, log.path, read_journal(journal), ending.is_interrupted, started, lost)
         steps.gather(journal, observation)
         if (observation.status or observation.carried_on) and not observation.is_interrupted:
@@ -100,11 +101,11 @@ class Attempts:
             path.unlink(missing_ok=True)
 
     @contextmanager
-    def _ageing(self, plan: Plan) -> Iterator[None]:
+    def _ageing(self, plan: Plan, started: int) -> Iterator[None]:
         if STALE_OBJECT in plan.build.settings.disabled:
             yield
         else:
-            with self.ageing.during(plan.conditions):
+            with self.ageing.during(plan.conditions, started):
                 yield
 
     @contextmanager

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from nvccfix._base.messages import say
+from nvccfix._base.messages import BUILD_COMMAND, say
 from nvccfix._build.journal import count_of, summary
 from nvccfix._build.verdict import Verdict
+from nvccfix._command.quoting import quote_shell
 from nvccfix._rules.local_gpu import gpu_without_code
 from nvccfix._toolchain.machine import LocalToolchain
 
@@ -52,7 +53,9 @@ def _tell_failure(verdict: Verdict) -> None:
 
 
 def _open_problems(verdict: Verdict) -> Iterator[str]:
-    yield from dict.fromkeys(filter(None, (problem.message for problem in verdict.examination.problems)))
+    command = " ".join(map(quote_shell, verdict.plan.build.command))
+    for message in dict.fromkeys(filter(None, (problem.message for problem in verdict.examination.problems))):
+        yield message.replace(BUILD_COMMAND, command)
     yield from (f"{name} is not cured: {reason}" for name, reason in verdict.declined.items())
 
 
@@ -65,11 +68,14 @@ def _next_run(verdict: Verdict, may_repeat: bool) -> Iterator[str]:
 
 
 def _success(verdict: Verdict) -> Iterator[str]:
-    calls = [(call.nvcc, call.words) for call in verdict.calls if call.nvcc and call.builds]
-    if warning := gpu_without_code(calls, LocalToolchain()):
-        yield warning
-    yield from dict.fromkeys(verdict.plan.conditions.report.notes)
+    found, report = verdict.examination, verdict.plan.conditions.report
+    if not found.with_cuda:  # the commands are then all there is to go by
+        calls = [(call.nvcc, call.words) for call in verdict.calls if call.nvcc and call.builds]
+        yield from filter(None, [gpu_without_code(calls, LocalToolchain()), *(() if found.results else report.loans)])
+    yield from dict.fromkeys(report.notes)
     cures = ", ".join(dict.fromkeys(need.cure for need in verdict.plan.recipe.cured))
-    if cures and not verdict.examination.problems:
+    if cures and not found.problems:
         attempts = count_of(verdict.attempts, "attempt")
         yield f"succeeded in {attempts} with {cures}; `nvccfix run --forget` clears the cures"
+    if found.line:
+        yield found.line

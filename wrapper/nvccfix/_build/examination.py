@@ -1,12 +1,16 @@
 """Runs the checks on an attempt, also on one that exits 0."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from nvccfix._checks.calls import spared_probes
+from nvccfix._build.planner import Plan
+from nvccfix._checks.calls import spared_probes, unserved_gpus
+from nvccfix._checks.destination import Destination
+from nvccfix._checks.files import asks_for_cuda
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Circumstances, Problem
-from nvccfix._cures.cure import Build
+from nvccfix._cures._gpus import asked_for
 from nvccfix._cures.registry import CURES
 from nvccfix._rules.registry import RULES
 from nvccfix._tools.tool import BuildTool
@@ -17,17 +21,25 @@ if TYPE_CHECKING:
 
 @dataclass
 class Examination:
-    """The problems of an attempt. `stopped_at` is the error with which a compiler or the build tool ended it."""
+    """The problems of an attempt.
+
+    stopped_at:  the error with which a compiler or the build tool ended it.
+    results:     the files that it has made, and `with_cuda` those of them that use CUDA.
+    line:        what a sound result runs on and loads.
+    """
 
     problems: list[Problem] = field(default_factory=list)
     circumstances: Circumstances = field(default_factory=Circumstances)
     diagnosis: "Diagnosis | None" = None
     stopped_at: str = ""
     results: list[str] = field(default_factory=list)
+    with_cuda: list[str] = field(default_factory=list)
+    line: str = ""
 
 
-def examine(observation: Observation, build: Build, tool: BuildTool, folder: str) -> Examination:
-    found = Examination()
+def examine(observation: Observation, plan: Plan, tool: BuildTool, folder: str) -> Examination:
+    """`folder` is what witnesses are relative to."""
+    found, build = Examination(), plan.build
     if observation.status or observation.carried_on:
         from nvccfix._checks.log import read_log  # a build that works does not pay for the catalogue
 
@@ -37,4 +49,34 @@ def examine(observation: Observation, build: Build, tool: BuildTool, folder: str
     others = [*tool.problems(observation, build), *(spared_probes(observation) if observation.status else ())]
     # A failed test is no reason to guess, and to run its goal again.
     found.problems += [problem for problem in others if problem.severity != "guess" or found.stopped_at]
+    if not observation.status:
+        _look_at_result(found, observation, plan, tool)
     return found
+
+
+def _look_at_result(found: Examination, observation: Observation, plan: Plan, tool: BuildTool) -> None:
+    build = plan.build
+    found.results = tool.results(observation)
+    if found.results:
+        from nvccfix._checks.result import check_result
+
+        # Which Python will import what a Makefile builds is anybody's guess.
+        python = build.python if build.traits.builds_packages or tool.line.python else None
+        destination = Destination.here(python, build.settings.arch, build.environment)
+        result = check_result(found.results, destination, tool.object_folders(), plan.conditions.report.lenders)
+        found.with_cuda, found.line = [file.path for file in result.files], result.line
+        found.problems += result.problems
+    found.problems += unserved_gpus(observation, asked_for(build))
+    if not found.problems and not found.with_cuda:
+        found.problems += _without_cuda(found, observation, plan, tool)
+
+
+def _without_cuda(found: Examination, observation: Observation, plan: Plan, tool: BuildTool) -> Iterator[Problem]:
+    """Finds a whole build of a CUDA project that has compiled no CUDA code and left none."""
+    if any(call.nvcc and call.builds for call in observation.calls):
+        return
+    if tool.builds_everything and asks_for_cuda(tool.folder):
+        what = "none of what it built has CUDA code" if found.results else "it has left no program or library"
+        is_asked = bool(plan.build.settings.arch) and (bool(found.results) or not plan.build.traits.builds_packages)
+        message = f"built-without-cuda: the build ended with status 0, but {what}"
+        yield Problem("built-without-cuda", "files", severity="unmet" if is_asked else "shortfall", message=message)

@@ -96,16 +96,17 @@ class Loop:
         """Completes the verdict on an attempt, and gives the plan for the next if there is to be one."""
         observation = verdict.observation
         plan = self._as_it_ran(verdict.plan, observation)
-        verdict.examination = found = examine(observation, plan.build, self.project.tool, self.project.folder)
+        verdict.examination = found = examine(observation, plan, self.project.tool, self.project.folder)
         recipe = plan.recipe.tried(self._remaining(found, observation))
         verdict.plan = plan = replace(plan, build=replace(plan.build, recipe=recipe, seen=found.circumstances))
         if may_go_on and (unaided := self._without_harmful_cures(plan, observation)):
             say(f"{heading}: without the remembered cures, since the file that failed compiles without them")
             return unaided
-        treatment = self.planner.treat(plan, [each for each in found.problems if self._wants_cure(each, verdict)])
+        curable = [problem for problem in found.problems if self._wants_cure(problem, verdict)]
+        treatment = self.planner.treat(plan, curable)
         verdict.declined = treatment.declined
         verdict.is_kept = self._remember(treatment, found, has_worked=not observation.status)
-        outdated_files = [*observation.stale, *(path for problem in found.problems for path in problem.outdated)]
+        outdated_files = [*observation.stale, *(path for problem in curable for path in problem.outdated)]
         rebuilds = may_go_on and self.workshop.will_rebuild(outdated_files)
         if not may_go_on or not (treatment.added or rebuilds):
             verdict.pending = [need for need in treatment.added if not self._is_guess(need)]
@@ -136,9 +137,10 @@ class Loop:
         """Keeps a build that works as it is, unless the user has asked for more or it needed a rescue anyway."""
         settings = verdict.plan.build.settings
         is_repaired = any(RULES_SPARING_PROBES.intersection(call.repairs) for call in verdict.calls if call.builds)
-        return problem.severity != "shortfall" or bool(
-            settings.fetch or settings.arch or settings.cuda or verdict.plan.recipe.cured or is_repaired
-        )
+        is_changed = bool(settings.arch or settings.cuda or verdict.plan.recipe.cured or is_repaired)
+        if problem.severity == "unsound":  # a download of ours that has gone is ours to make good
+            return is_changed or bool(problem.outdated and problem.facts.library)
+        return problem.severity != "shortfall" or is_changed or settings.fetch
 
     def _without_harmful_cures(self, plan: Plan, observation: Observation) -> Plan | None:
         """Drops the remembered cures if they are what broke a compile. Any that is still needed is found again."""
@@ -153,7 +155,7 @@ class Loop:
 
     def _remember(self, treatment: Treatment, found: Examination, has_worked: bool) -> bool:
         """Stores the needs that are proven, and those not yet tried. One that has not helped is not stored."""
-        self._shortfalls |= {problem.key for problem in found.problems if problem.severity == "shortfall"}
+        self._shortfalls |= {problem.key for problem in found.problems if problem.severity not in ("fatal", "guess")}
         for problem in found.problems:
             if problem.severity == "guess":
                 self._guesses.setdefault(problem.key, found.stopped_at)

@@ -46,6 +46,8 @@ def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
     environment = without_stand_ins(script.unaided(os.environ))
     os.environ.clear()
     os.environ.update(environment)
+    if script.python and not tool.depends_on_python:  # a build on import is for the Python that runs the program
+        tool.python = script.python
     settings = Settings(tool.stored_settings() | script.settings)
     nvcc = settings.nvcc or tool.own_nvcc() or usual_nvcc(settings, tool.python)
     memory, told = Memory(script.project, script.setting), script.told.union(*(each.told for each in earlier))
@@ -60,13 +62,18 @@ def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
             attempts.close()
     needs, unseen = [*verdict.plan.recipe.cured], [] if shows_errors() or WINDOWS else sorted(told - known)
     with suppress(OSError):  # the run may be over
-        if needs and not verdict.status:  # the script's own calls of a compiler get them too
+        if needs and not verdict.observation.status:  # the script's own calls of a compiler get them too
             folder, name = os.path.split(cures)
             write_stored(folder, compile_cures(verdict.plan, tool), name)
         results = verdict.examination.results
         steps.report(
-            journal, steps.Report(bool(verdict.status), verdict.attempts, verdict.calls, needs, told, unseen, results)
+            journal,
+            steps.Report(
+                bool(verdict.observation.status), verdict.attempts, verdict.calls, needs, told, unseen, results
+            ),
         )
-    if verdict.status < 0 and not WINDOWS:
-        end_by_signal(-verdict.status)
-    return verdict.status
+    # An option that was not met is for the run to tell at its end. The script may have more to build.
+    status = verdict.observation.status or int(bool(verdict.observation.lost_output))
+    if status < 0 and not WINDOWS:
+        end_by_signal(-status)
+    return status

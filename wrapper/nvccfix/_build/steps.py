@@ -26,6 +26,7 @@ class Script:
     setting: str
     folder: str
     settings: dict[str, str]
+    python: str
     library: str
     changed: Mapping[str, tuple[str | None, str]]
     told: set[str]
@@ -60,7 +61,9 @@ def publish(
     journal: str, project: Project, library: str, changed: Mapping[str, tuple[str | None, str]], told: set[str]
 ) -> None:
     memory, settings = project.memory, project.build.settings.variables
-    script = Script(memory.project, memory.setting, project.folder, settings, library, changed, told)
+    script = Script(
+        memory.project, memory.setting, project.folder, settings, project.tool.line.python, library, changed, told
+    )
     Path(journal + _SCRIPT).write_bytes(pickle.dumps(script))
 
 

@@ -30,5 +30,6 @@ class Verdict:
 
     @property
     def status(self) -> int:
-        """Gives the build's own status. One whose output was lost would have failed unaided."""
-        return self.observation.status or int(bool(self.observation.lost_output))
+        """Gives the build's own status. It is a failure too if output was lost, or an option was not met."""
+        is_unmet = any(problem.severity == "unmet" for problem in self.examination.problems)
+        return self.observation.status or int(bool(self.observation.lost_output) or is_unmet)

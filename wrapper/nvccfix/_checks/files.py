@@ -1,14 +1,23 @@
 """Walks a project for the files that its build has made."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
 
 from nvccfix._base import limits
+from nvccfix._binaries.kinds import has_binary_name, kind_of
 
 # A folder with one of these in it is an environment or a toolkit, and so no part of the project.
 _SIGNS_OF_STRANGERS = frozenset(("pyvenv.cfg", "conda-meta", "nvvm"))
 _PASSED_OVER = (".git", ".hg", ".svn", ".nvccfix", "node_modules", "site-packages", "__pycache__", "CompilerId")
+_BUILD_FILES = ("Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "meson.build", "setup.py")
+_LINKED = ("program", "library", "wheel")
+_OTHER_PROGRAMS = (".whl", ".out", ".bin", ".x", ".elf", ".run")
+# What build tools compile to learn about the compiler.
+_PROBES = re.compile(r"CMakeFiles[\\/](\d+\.\d|CMakeScratch|CMakeTmp)|meson-private|conftest")
 
 
 def files_below(folders: Iterable[str]) -> Iterator[os.DirEntry[str]]:
@@ -30,3 +39,42 @@ def files_below(folders: Iterable[str]) -> Iterator[os.DirEntry[str]]:
                     yield entry
                 elif entry.is_dir(follow_symlinks=False) and not entry.name.startswith(_PASSED_OVER):
                     queue.append(entry.path)
+
+
+def built_files(folders: Iterable[str], outputs: Iterable[str], since: int) -> list[str]:
+    """Picks a build's results: what it linked since a time, or else what it compiled, or else what was linked before.
+
+    `outputs` are those that compiler calls have named, which may lie anywhere.
+    """
+    entries = (
+        entry.path
+        for entry in files_below(folders)
+        if has_binary_name(entry.name) or entry.name.endswith(_OTHER_PROGRAMS)
+    )
+    times = {path: time for path in {*entries, *outputs} if not _PROBES.search(path) and (time := _modified(path))}
+    newest_first = sorted(times, key=times.__getitem__, reverse=True)
+    new = [path for path in newest_first if times[path] >= since]
+    for paths, kinds in (
+        (new, _LINKED),
+        (new, ("archive", "object")),
+        (newest_first, _LINKED),
+        (newest_first, ("archive",)),
+    ):
+        fitting = (path for path in paths if (kinds != _LINKED or not path.endswith(".o")) and kind_of(path) in kinds)
+        if found := list(islice(fitting, limits.CHECKED_RESULTS)):
+            return found
+    return []
+
+
+def _modified(path: str) -> int:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return 0
+
+
+def asks_for_cuda(folder: str) -> bool:
+    """Tells whether a project's main build file speaks of CUDA, and it has CUDA sources."""
+    paths = (Path(folder, name) for name in _BUILD_FILES if folder)
+    is_named = any(re.search(rb"nvcc|NVCC|CUDA|\.cu\b|'cuda'", path.read_bytes()) for path in paths if path.is_file())
+    return is_named and any(entry.name.endswith(".cu") for entry in files_below([folder]))

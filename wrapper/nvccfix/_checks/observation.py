@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from nvccfix._command.options import INPUT_ENDINGS, QUESTIONS, SHORT_NAMES
@@ -42,6 +43,12 @@ class CompilerCall:
     def files(self) -> tuple[str, ...]:
         """Identifies the call by what stays the same when a cure changes the command."""
         return self.folder, *(os.path.basename(word) for word in self.words if word.endswith(INPUT_ENDINGS))
+
+    @property
+    def output(self) -> str:
+        """Gives the path of the file that it names with -o, or else of the program that it would link."""
+        named = (following for word, following in pairwise(self.words) if word in ("-o", "--output-file"))
+        return os.path.normpath(os.path.join(self.folder, next(named, "a.out")))
 
     @property
     def repairs(self) -> list[str]:
@@ -85,6 +92,11 @@ class Observation:
     def carried_on(self) -> bool:
         """Tells whether it ended with status 0 after its real CUDA code had failed to compile."""
         return not self.status and (self.has_failed_step or any(call.is_real for call in self.failed_calls))
+
+    @property
+    def outputs(self) -> list[str]:
+        """Lists what the calls that succeeded have made, and what a script's steps have."""
+        return [*(call.output for call in self.calls if call.builds and call.status == 0), *self.results]
 
     @property
     def stale(self) -> list[str]:

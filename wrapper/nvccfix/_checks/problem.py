@@ -3,12 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from nvccfix._checks.records import Finding
 from nvccfix._faults.facts import Facts
 from nvccfix._recipe.needs import Need, Witness
 
-# fatal: the build does not work. shortfall: it works without something that its user may want, so it is cured only if
-# the user asked for that or the build needed a rescue anyway. guess: it may explain a failure that nothing else does.
-Severity = Literal["fatal", "shortfall", "guess"]
+# fatal:      the build does not work.
+# unmet:      it works, but not as an option such as --arch asks, so the run fails.
+# unsound:    its result would not load or run here. That is cured only if the build needed a rescue anyway.
+# shortfall:  it looked for CUDA and went without. That is also cured if the user's options ask for CUDA.
+# guess:      it may explain a failure that nothing else does.
+Severity = Literal["fatal", "unmet", "unsound", "shortfall", "guess"]
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Problem:
     message:  for the user, where no diagnosis of the log tells of it.
     needs:    what mends it, where the check knows that without a cure.
     outdated: built files that must be made again for it to go.
+    finding:  what the look at a built file found.
     """
 
     fault: str
@@ -55,6 +60,7 @@ class Problem:
     message: str = ""
     needs: tuple[Need, ...] = ()
     outdated: tuple[str, ...] = ()
+    finding: Finding | None = None
 
     @property
     def key(self) -> str:

@@ -50,10 +50,15 @@ class Environment:
 
 @dataclass
 class Report:
-    """What the user is told. `ways` says how each need is met, by its topic; `notes` follow a build that succeeds."""
+    """What the user is told. `ways` says how each need is met, by its topic; `notes` follow a build that succeeds.
+
+    `lenders` are folders that programs will load libraries from. `loans` says so where there is no result to show it.
+    """
 
     ways: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    lenders: list[str] = field(default_factory=list)
+    loans: list[str] = field(default_factory=list)
 
     def line(self, need: Need) -> str:
         return "; ".join(filter(None, (need.why, self.ways.get(need.topic))))

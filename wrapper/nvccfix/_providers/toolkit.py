@@ -77,7 +77,7 @@ def _supply(found: Survey, components: list[Component], build: Build, conditions
     except OSError as error:
         raise Declined(f"nvccfix cannot assemble a toolkit: {error}") from None
     _add_view(view, build, conditions)
-    conditions.report.notes += _dependencies(found, view, build, conditions)
+    conditions.report.loans = _dependencies(found, view, build, conditions)
 
 
 def _describe(found: Survey) -> str:
@@ -124,6 +124,7 @@ def _dependencies(found: Survey, view: View, build: Build, conditions: Condition
         return [f"a program that links CUDA's shared libraries loads them through {view.root}, so keep that folder"]
     borrowed = {os.path.dirname(path) for part in found.elsewhere.values() for path in part.libraries.values()}
     homes = sorted(borrowed.intersection(view.homes.values()))
+    conditions.report.lenders = homes
     if homes and not build.traits.builds_packages:
         return [f"a program that links an added library loads it from {os.path.commonpath(homes)}, so keep it there"]
     return []

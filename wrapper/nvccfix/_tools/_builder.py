@@ -1,12 +1,16 @@
 """What make, Ninja and their kin share: they build in a folder, which CMake or Meson may have generated."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import pairwise
 
 from nvccfix._base.messages import say
 from nvccfix._base.programs import which
 from nvccfix._base.settings import VARIABLES, read_stored
+from nvccfix._checks.files import built_files
+from nvccfix._checks.observation import Observation
 from nvccfix._command.quoting import quote_shell
 from nvccfix._cures.cure import Traits
 from nvccfix._recipe.recipe import Recipe
@@ -15,6 +19,9 @@ from nvccfix._tools import _meson_folder as meson
 from nvccfix._tools._kept import configured_under, is_kept, is_quick_to_rebuild, kept_recipe
 from nvccfix._tools._words import without_jobs
 from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site, with_words
+
+_TAKE_VALUE = ("-C", "-f", "-I", "-l", "--directory", "--file", "--config", "--preset")
+_BUILDS_NOTHING = re.compile(r"-[a-z]*[nqpth]|--(dry-run|just-print|question|touch|help|version|clean|list-presets)")
 
 
 def kept_folder(build: str) -> str:
@@ -67,6 +74,23 @@ class Builder(BuildTool):
 
     def object_folders(self) -> list[str]:
         return [self.build_folder]
+
+    @property
+    def builds_everything(self) -> bool:
+        words = without_jobs(self.own_arguments)[0]
+        goals = (word for before, word in pairwise(["", *words]) if word[:1] != "-" and before not in _TAKE_VALUE)
+        is_idle = any(_BUILDS_NOTHING.fullmatch(word) for word in words)
+        return not is_idle and all("=" in goal or goal in ("all", "install") for goal in goals)
+
+    @property
+    def own_arguments(self) -> list[str]:
+        """Gives the words that may name goals."""
+        return self.line.arguments
+
+    def results(self, observation: Observation) -> list[str]:
+        """Leaves alone what an earlier build made, unless this command asks for everything."""
+        files = built_files(self.object_folders(), observation.outputs, observation.started)
+        return [path for path in files if self.builds_everything or os.stat(path).st_mtime_ns >= observation.started]
 
     def commands(self, site: Site) -> list[Command]:
         steps: list[Command] = []

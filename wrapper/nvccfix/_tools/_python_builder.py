@@ -7,12 +7,16 @@ from pathlib import Path
 
 from nvccfix._base.programs import WINDOWS, which
 from nvccfix._binaries.marks import compiled_in
+from nvccfix._checks.files import built_files
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
 from nvccfix._checks.stale import STANDARD, TOOLKIT
 from nvccfix._cures.cure import Build, Traits
 from nvccfix._providers.conditions import EXTENSION, Conditions
 from nvccfix._recipe.needs import PretendedGpu
+from nvccfix._toolchain.python import import_folders
+from nvccfix._tools._installed import installed_binaries
+from nvccfix._tools._words import option_value
 from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool
 
 
@@ -50,6 +54,23 @@ class PythonBuilder(BuildTool):
             for path in built
             if has_stale_objects or not any(wanted <= each.marks for each in compiled_in(path, only_marks=True))
         ]
+
+    @property
+    def builds_everything(self) -> bool:
+        return bool(self.folder) and {"--dry-run", "--help", "-h"}.isdisjoint(self.line.arguments)
+
+    def results(self, observation: Observation) -> list[str]:
+        """Lists the binaries that it has installed, or else the wheels or extensions that it has left in the project."""
+        words, named = self.line.arguments, [] if os.path.isabs(self.project) else self.project.split()
+        target = option_value(words, "--target") or (option_value(words, "-t") if self.name == "pip" else "")
+        if {"install", "sync", "add", "develop"} & {*words}:
+            sites = [target] if target else import_folders(self.python)
+            if installed := list(installed_binaries(sites, observation.started, named)):
+                return installed
+        wheels = option_value(words, "-w", "--wheel-dir", "--out-dir") or (os.curdir if "wheel" in words else "")
+        new = [path for path in Path(wheels).glob("*.whl") if path.stat().st_mtime_ns >= observation.started]
+        built_here = [str(path) for path in new if wheels and "manylinux" not in path.name]
+        return built_here or built_files(self.object_folders(), (), observation.started)
 
     def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
         compiled = any(call.nvcc and call.builds for call in observation.calls)

@@ -57,3 +57,8 @@ class CMakeBuild(Builder):
         if line.name != "cmake" or line.arguments[:1] != ["--build"]:
             return None
         return cls(line, next((word for word in line.arguments[1:2] if word[:1] != "-"), ""))
+
+    @property
+    def own_arguments(self) -> list[str]:
+        words = self.line.arguments[1:]
+        return [word for word in words[words[:1] != ["--preset"] :] if word not in ("--target", "-t")]

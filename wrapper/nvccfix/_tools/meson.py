@@ -75,6 +75,10 @@ class MesonBuild(Builder):
         is_it = line.name == "meson" and line.arguments[:1] in (["compile"], ["install"])
         return cls(line, option_value(line.arguments[1:], "-C")) if is_it else None
 
+    @property
+    def own_arguments(self) -> list[str]:
+        return self.line.arguments[1:]
+
     def own_command(self, site: Site) -> Command:
         return Command(self.line.words) if self.line.arguments[0] == "install" else super().own_command(site)
 

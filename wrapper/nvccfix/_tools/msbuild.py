@@ -1,5 +1,7 @@
 """MSBuild, on a solution or a project."""
 
+from nvccfix._checks.files import built_files
+from nvccfix._checks.observation import Observation
 from nvccfix._cures.cure import Traits
 from nvccfix._tools.tool import BuildTool, CommandLine
 
@@ -19,3 +21,6 @@ class MSBuild(BuildTool):
 
     def object_folders(self) -> list[str]:
         return [self.build_folder]
+
+    def results(self, observation: Observation) -> list[str]:
+        return built_files(self.object_folders(), observation.outputs, observation.started)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from nvccfix._checks.files import built_files
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build, Traits
@@ -148,6 +149,15 @@ class BuildTool:
     def commands(self, site: Site) -> list[Command]:
         """Gives the processes of an attempt. The last is the build itself, and the first failure ends them."""
         return [Command(self.line.words)]
+
+    @property
+    def builds_everything(self) -> bool:
+        """Tells whether the command asks for the whole project, and not for one goal, a dry run or a configure step."""
+        return False
+
+    def results(self, observation: Observation) -> list[str]:
+        """Lists the files to look at after an attempt that has succeeded."""
+        return built_files((), observation.outputs, observation.started)
 
     def finish(self, site: Site) -> None:
         """Does what is left after an attempt that has succeeded."""

@@ -1,0 +1,109 @@
+"""Looks at what a build has made, after an attempt that exits 0. A build with no CUDA in it costs next to nothing."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nvccfix._base.programs import numbers_in
+from nvccfix._binaries.marks import OBJECTS
+from nvccfix._checks.destination import Destination
+from nvccfix._checks.files import files_below
+from nvccfix._checks.inspection import inspect_files
+from nvccfix._checks.problem import Problem
+from nvccfix._checks.records import BuiltFile, Finding
+from nvccfix._faults.facts import Facts
+
+_MOST_NAMES = 3
+
+
+@dataclass
+class Result:
+    """`line` says what a sound result runs on and what it loads from elsewhere. `files` are those that use CUDA."""
+
+    problems: list[Problem] = field(default_factory=list)
+    files: list[BuiltFile] = field(default_factory=list)
+    line: str = ""
+
+
+def check_result(
+    paths: Sequence[str], destination: Destination, object_folders: Sequence[str], lenders: Sequence[str]
+) -> Result:
+    """`lenders` are folders outside the toolkit that a cure has had the result load libraries from."""
+    inspection = inspect_files(paths, destination, only_cuda=True)
+    files = [file for file in inspection.files if file.uses_cuda]
+    # Whether it should have had any CUDA code depends on the goal, which only the build tool knows.
+    faults = [
+        finding for finding in inspection.faults if files or finding.rule != "built-without-cuda" or finding.symbols
+    ]
+    problems = [_problem(finding, destination, object_folders) for finding in faults]
+    return Result(problems, files, "" if problems else "; ".join([*_gpus(files), *_loans(files, lenders)]))
+
+
+def _problem(finding: Finding, destination: Destination, folders: Sequence[str]) -> Problem:
+    is_unmet = bool(finding.gpu) and destination.gpus_are_asked and finding.rule == "no-kernel-image"
+    outdated: list[str] = []
+    if finding.gpu:
+        outdated = [finding.file, *_objects_without(finding.gpu, folders, destination)]
+    elif finding.rule == "torch-abi" or (finding.library and not finding.loaded and _rests_on_a_view(finding.file)):
+        outdated = [finding.file]
+    release = (*finding.cuda, 0)[:2] if finding.cuda else None
+    facts = Facts(library=finding.library, architecture=finding.gpu, cuda=(release[0], release[1]) if release else None)
+    return Problem(
+        finding.rule,
+        "files",
+        facts,
+        severity="unmet" if is_unmet else "unsound",
+        message=f"{finding.rule}: {finding.message}. {finding.advice}".strip(),
+        outdated=tuple(outdated),
+        finding=finding,
+    )
+
+
+def _objects_without(gpu: str, folders: Sequence[str], destination: Destination) -> Iterator[str]:
+    objects = [entry.path for entry in files_below(folders) if entry.name.endswith(OBJECTS)]
+    found = inspect_files(objects, destination, only_cuda=True).files
+    return (file.path for file in found if file.has_kernels and gpu not in file.runs_on)
+
+
+def _rests_on_a_view(path: str) -> bool:
+    """Tells whether a file was linked with a run path into an assembled toolkit. That is near its start."""
+    try:
+        with open(path, "rb") as file:
+            return b"/views/cuda-" in file.read(1 << 24)
+    except OSError:
+        return False
+
+
+def _gpus(files: Sequence[BuiltFile]) -> Iterator[str]:
+    """Words the GPUs that every file with kernels has code for, since one that lacks it spoils the whole."""
+    built = [file for file in files if file.has_kernels]
+    if not built:
+        return
+    sass = sorted(set.intersection(*({*file.sass} for file in built)), key=numbers_in)
+    ptx = [min((name for name in file.ptx if name.isdigit()), key=int, default="") for file in built]
+    kinds = [f"machine code for {', '.join(f'sm_{name}' for name in sass)}"] if sass else []
+    kinds += [f"PTX for sm_{max(ptx, key=int)} and later GPUs"] if all(ptx) else []
+    if kinds:
+        yield f"the result has {', and '.join(kinds)}"
+    else:
+        every = sorted({name for file in built for name in file.sass}, key=numbers_in)
+        yield f"the result's files differ in their GPUs: {', '.join(f'sm_{name}' for name in every)}"
+
+
+def _loans(files: Sequence[BuiltFile], lenders: Sequence[str]) -> Iterator[str]:
+    loans: dict[tuple[str, bool], dict[str, None]] = {}
+    for needed in (each for file in files for each in file.needed if each.source in ("RPATH", "RUNPATH")):
+        path = Path(needed.path or os.devnull)
+        view = next((str(folder) for folder in path.parents if (folder / "view.json").is_file()), "")
+        if home := view or next((folder for folder in lenders if path.is_relative_to(folder)), ""):
+            loans.setdefault((home, bool(view)), {})[needed.name] = None
+    for (home, is_ours), names in loans.items():
+        yield f"the result needs {_listed(names)}, and loads {'it' if len(names) == 1 else 'them'} " + (
+            f"through {home}, so keep that folder" if is_ours else f"from {home}, which must stay"
+        )
+
+
+def _listed(names: Mapping[str, None]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join([*names][:_MOST_NAMES]) + (f" and {more} more" if more > 0 else "")
