@@ -75,7 +75,7 @@ def test_only_its_owner_can_read_a_log(project, has_cache):
 
 def test_a_run_that_succeeds_leaves_no_log_and_no_data(project):
     project.succeeds(f"{RUN} echo built", XDG_CACHE_HOME=project / "cache", XDG_DATA_HOME=project / "data")
-    assert [path.name for path in project.folder.glob("cache/nvccfix/logs/*")] == []
+    assert [path.name for path in project.folder.glob("cache/nvccfix/**/*") if path.suffix in (".log", ".part")] == []
     assert [path for path in project.folder.glob("data/**/*") if path.is_file()] == []
 
 

@@ -19,9 +19,9 @@ def build_in(project, needs=(), **environment):
     )
 
 
-def after(module, build, **facts):
+def after(cure, build, **facts):
     """The needs that a cure's module gives for a fault with these facts."""
-    return list(module.CURE.after(Problem("any", facts=Facts(**facts)), build))
+    return list(cure.CURE.after(Problem("any", facts=Facts(**facts)), build))
 
 
 def conditions_for(needs, build):

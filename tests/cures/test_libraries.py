@@ -120,7 +120,7 @@ def test_a_library_installed_later_is_taken(machine, project):
     machine.builds("make")
     machine.wheel("curand")
     project.write("main.cpp", f"#include <curand.h>\n{USES_CUBLAS}")
-    assert "succeeded in 2 attempts" in machine.builds("make")
+    assert "succeeded in 1 attempt" in machine.builds("make")
 
 
 def test_a_forgotten_library_is_linked(machine, project):

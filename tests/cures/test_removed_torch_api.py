@@ -63,7 +63,7 @@ def cure_after(**facts):
 )
 def test_the_first_sign_brings_the_whole_family(facts):
     assert cure_after(**facts) == cure_after(header="TH/TH.h")
-    assert cure_after(**facts).enable == ["removed-torch-api"]
+    assert [need.name for need in cure_after(**facts)] == ["removed-torch-api"]
 
 
 @pytest.mark.parametrize(

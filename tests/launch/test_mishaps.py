@@ -150,7 +150,9 @@ def test_odd_install_data_and_build_paths(project):
     variables = {"PYTHONPATH": install, "XDG_DATA_HOME": project / ODD}
     project.write("Makefile", "all:\n\t$(NVCC) -arch=sm_50 -E k.cu -o k.ii\n")
     project.succeeds([sys.executable, "-m", "nvccfix", "run", "--", "make"], **variables)
-    assert str(install) in next((project / ODD).glob("nvccfix/*/nvccfix-hook.cmake")).read_text()
+    project.cmake_project("", languages="NONE")
+    project.succeeds([sys.executable, "-m", "nvccfix", "run", "--", "cmake", "-B", "kept"], **variables)
+    assert str(install) in (project / "kept/.nvccfix-build/nvccfix-hook.cmake").read_text()
     project.cmake_project(
         "add_library(k k.cu)\nset_target_properties(k PROPERTIES CUDA_ARCHITECTURES 50 CUDA_RESOLVE_DEVICE_SYMBOLS ON)"
     )

@@ -1,6 +1,7 @@
 """Runs the attempts of one build, and whatever else the loop does to the world."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -120,7 +121,7 @@ class Attempts:
 
 
 def _run_all(commands: Sequence[Command], environment: dict[str, str], streams: Streams) -> Ending:
-    if os.path.exists(errors := f"/proc/self/fd/{streams[1] or 2}"):
+    if sys.platform == "linux" and os.path.exists(errors := f"/proc/self/fd/{streams[1] or 2}"):
         environment[ERRORS_VARIABLE] = os.readlink(errors)
     for command in commands:
         if command.message:

@@ -74,7 +74,7 @@ def _success(verdict: Verdict) -> Iterator[str]:
         yield from filter(None, [gpu_without_code(calls, LocalToolchain()), *(() if found.results else report.loans)])
     yield from dict.fromkeys(report.notes)
     cures = ", ".join(dict.fromkeys(need.cure for need in verdict.plan.recipe.cured))
-    if cures and not found.problems:
+    if cures and not any(problem.check == "files" or problem.severity == "unmet" for problem in found.problems):
         attempts = count_of(verdict.attempts, "attempt")
         yield f"succeeded in {attempts} with {cures}; `nvccfix run --forget` clears the cures"
     if found.line:

@@ -1,6 +1,5 @@
 """The copy of an attempt's output, which only its owner can read and which never fills a disk."""
 
-import os
 import shutil
 import tempfile
 import threading
@@ -22,9 +21,7 @@ class Log:
 
     def __init__(self, scratch: str) -> None:
         try:
-            folder = os.path.join(cache_folder(), "logs")
-            os.makedirs(folder, exist_ok=True)
-            descriptor, name = _new_file(folder)
+            descriptor, name = _new_file(cache_folder())
         except OSError:
             descriptor, name = _new_file(scratch)
         self.path = Path(name)
@@ -59,10 +56,11 @@ def save_log(written: Path, scratch: str) -> Path:
     with suppress(OSError):
         if written.is_relative_to(scratch):  # there is no cache folder, and this one is about to go
             return written.rename(Path(scratch).with_name(f"nvccfix-{written.stem}.log"))
-        for old in sorted(written.parent.glob("*.log"))[: 1 - limits.KEPT_LOGS]:
+        (folder := written.with_name("logs")).mkdir(exist_ok=True)
+        for old in sorted(folder.glob("*.log"))[: 1 - limits.KEPT_LOGS]:
             old.unlink(missing_ok=True)
         for left in written.parent.glob(f"*{_UNFINISHED}"):  # by a run that was killed
             if time.time() - left.stat().st_mtime > 7 * 24 * 3600:
                 left.unlink(missing_ok=True)
-        return written.rename(written.with_suffix(".log"))
+        return written.rename(folder / f"{written.stem}.log")
     return written

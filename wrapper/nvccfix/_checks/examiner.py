@@ -48,6 +48,7 @@ class Examiner:
             ptx_release=code.ptx_release,
             release=code.release,
             has_kernels=bool(code.modules),
+            kernels=tuple(sorted({each for module in code.modules for each in module.codes})),
             uses_cuda=subject.uses_cuda,
             uses_torch=subject.uses_torch,
             runs_on=gpus_served(subject, destination),

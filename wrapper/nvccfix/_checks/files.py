@@ -13,7 +13,12 @@ from nvccfix._binaries.kinds import has_binary_name, kind_of
 # A folder with one of these in it is an environment or a toolkit, and so no part of the project.
 _SIGNS_OF_STRANGERS = frozenset(("pyvenv.cfg", "conda-meta", "nvvm"))
 _PASSED_OVER = (".git", ".hg", ".svn", ".nvccfix", "node_modules", "site-packages", "__pycache__", "CompilerId")
-_BUILD_FILES = ("Makefile", "makefile", "GNUmakefile", "CMakeLists.txt", "meson.build", "setup.py")
+_NAMES_CUDA = {
+    **dict.fromkeys(("Makefile", "makefile", "GNUmakefile"), rb"nvcc|NVCC|\.cu\b"),
+    "CMakeLists.txt": rb"CUDA|\.cu\b",
+    "meson.build": rb"'cuda'|\.cu\b",
+    "setup.py": rb"\.cu\b",
+}
 _LINKED = ("program", "library", "wheel")
 _OTHER_PROGRAMS = (".whl", ".out", ".bin", ".x", ".elf", ".run")
 # What build tools compile to learn about the compiler.
@@ -75,6 +80,6 @@ def _modified(path: str) -> int:
 
 def asks_for_cuda(folder: str) -> bool:
     """Tells whether a project's main build file speaks of CUDA, and it has CUDA sources."""
-    paths = (Path(folder, name) for name in _BUILD_FILES if folder)
-    is_named = any(re.search(rb"nvcc|NVCC|CUDA|\.cu\b|'cuda'", path.read_bytes()) for path in paths if path.is_file())
+    paths = (Path(folder, name) for name in _NAMES_CUDA if folder)
+    is_named = any(re.search(_NAMES_CUDA[path.name], path.read_bytes()) for path in paths if path.is_file())
     return is_named and any(entry.name.endswith(".cu") for entry in files_below([folder]))

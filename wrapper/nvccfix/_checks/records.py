@@ -29,6 +29,7 @@ class BuiltFile:
     """`path` of a wheel's member is the wheel's, followed by the member's.
 
     sass, ptx:    what cuobjdump lists, in ascending order.
+    kernels:      those of them that hold a kernel, such as `("sm", "86")`. A link adds empty code for nvcc's default.
     ptx_release:  the CUDA that a driver must know to read its PTX.
     release:      the toolkit that built its GPU code, where that says so.
     has_kernels:  False also where its GPU code is empty, as that of a source with only host code is.
@@ -50,6 +51,7 @@ class BuiltFile:
     needed: tuple[Needed, ...] = ()
     loads: bool | None = None
     package: str = ""
+    kernels: tuple[tuple[str, str], ...] = ()
 
     @property
     def is_for_elsewhere(self) -> bool:

@@ -12,6 +12,7 @@ from nvccfix._checks.files import files_below
 from nvccfix._checks.inspection import inspect_files
 from nvccfix._checks.problem import Problem
 from nvccfix._checks.records import BuiltFile, Finding
+from nvccfix._command.architectures import PTX
 from nvccfix._faults.facts import Facts
 
 _MOST_NAMES = 3
@@ -80,14 +81,19 @@ def _gpus(files: Sequence[BuiltFile]) -> Iterator[str]:
     built = [file for file in files if file.has_kernels]
     if not built:
         return
-    sass = sorted(set.intersection(*({*file.sass} for file in built)), key=numbers_in)
-    ptx = [min((name for name in file.ptx if name.isdigit()), key=int, default="") for file in built]
+    sass = sorted(
+        set.intersection(*({name for kind, name in file.kernels if kind == "sm"} for file in built)), key=numbers_in
+    )
+    ptx = [
+        min((name for kind, name in file.kernels if kind == PTX and name.isdigit()), key=int, default="")
+        for file in built
+    ]
     kinds = [f"machine code for {', '.join(f'sm_{name}' for name in sass)}"] if sass else []
     kinds += [f"PTX for sm_{max(ptx, key=int)} and later GPUs"] if all(ptx) else []
     if kinds:
         yield f"the result has {', and '.join(kinds)}"
     else:
-        every = sorted({name for file in built for name in file.sass}, key=numbers_in)
+        every = sorted({name for file in built for _, name in file.kernels}, key=numbers_in)
         yield f"the result's files differ in their GPUs: {', '.join(f'sm_{name}' for name in every)}"
 
 

@@ -8,6 +8,7 @@ from nvccfix._base.programs import WINDOWS
 from nvccfix._cures.cure import Build, Declined
 from nvccfix._providers.fetching import not_fetched
 from nvccfix._recipe.needs import Component
+from nvccfix._toolchain.fetch.pins import STATIC
 from nvccfix._toolchain.fetch.wants import FetchError, fetch_components, fetch_static_libraries
 from nvccfix._toolchain.supplies import Survey
 
@@ -17,11 +18,11 @@ def with_component(need: Component, found: Survey, look_again: Callable[[], Surv
     component = COMPONENTS.get(need.name)
     if not component or not found.version or not _lacking(need, component, found):
         return found
-    is_static = is_wanted_static(need)
+    is_static = _is_wanted_static(need)
     wanted = [need.name, *(["culibos"] if is_static and found.version >= (13, 0) else [])]
     version, allowed = found.version, build.settings.fetch
     try:
-        if names := [name for name in wanted if not found.has(name)]:
+        if names := [name for name in wanted if not found.has(name) or (WINDOWS and name == need.name)]:
             fetch_components(names, version, allowed, have={*found.own, *found.elsewhere})
             found = look_again()
         if is_static and _lacking(need, component, found):
@@ -37,7 +38,12 @@ def with_component(need: Component, found: Survey, look_again: Callable[[], Surv
     return found
 
 
-def is_wanted_static(need: Component) -> bool:
+def download_names(need: Component) -> list[str]:
+    """Lists the downloads that a need lets the build see. Those of other projects stay out of its sight."""
+    return [need.name, *([need.name + STATIC, "culibos"] if _is_wanted_static(need) else [])]
+
+
+def _is_wanted_static(need: Component) -> bool:
     has_archives = need.name in COMPONENTS and COMPONENTS[need.name].static_conda and not WINDOWS
     return bool(has_archives) and any("_static" in library for library in need.libraries)
 

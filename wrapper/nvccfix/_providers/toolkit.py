@@ -9,10 +9,10 @@ from nvccfix._base.programs import WINDOWS
 from nvccfix._checks.stale import TOOLKIT
 from nvccfix._cures.cure import Build, Declined
 from nvccfix._providers.conditions import Conditions, meeting
-from nvccfix._providers.libraries import with_component
+from nvccfix._providers.libraries import download_names, with_component
 from nvccfix._providers.release import choose_toolkit
 from nvccfix._recipe.needs import NO_RELEASE, Component, Toolkit
-from nvccfix._toolchain.linker import FORGOTTEN_VARIABLE
+from nvccfix._toolchain.linker import FORGOTTEN_VARIABLE, PYTHON_PACKAGE_VARIABLE
 from nvccfix._toolchain.supplies import Survey, survey
 from nvccfix._toolchain.view import View, assemble, is_classic
 
@@ -31,7 +31,7 @@ def provide_toolkit(build: Build, conditions: Conditions) -> str:
         nvcc = (
             choose_toolkit(wish or Toolkit(why=needs[-1].why), build) if wish or not build.own_nvcc else build.own_nvcc
         )
-    look = partial(survey, nvcc, build.python)
+    look = partial(survey, nvcc, build.python, [name for each in components for name in download_names(each)])
     found = look()
     for component in components:
         with meeting(component):
@@ -107,7 +107,9 @@ def _add_view(view: View, build: Build, conditions: Conditions) -> None:
     environment.prepend("COMPILER_PATH", view.linker)
     if build.folder and Path(build.folder, "meson.build").is_file():  # given `dirs`, find_library asks no linker
         environment.append("LIBRARY_PATH", *view.libraries)
-    conditions.uses.append(str(view.root))
+    if build.traits.builds_packages:
+        environment.variables[PYTHON_PACKAGE_VARIABLE] = "1"
+    conditions.uses += view.uses
 
 
 def _nvcc_in(view: View, build: Build) -> str:

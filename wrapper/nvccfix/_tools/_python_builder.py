@@ -60,7 +60,7 @@ class PythonBuilder(BuildTool):
         return bool(self.folder) and {"--dry-run", "--help", "-h"}.isdisjoint(self.line.arguments)
 
     def results(self, observation: Observation) -> list[str]:
-        """Lists the binaries that it has installed, or else the wheels or extensions that it has left in the project."""
+        """Lists the binaries that it has installed, or else the wheels or extensions that it has made."""
         words, named = self.line.arguments, [] if os.path.isabs(self.project) else self.project.split()
         target = option_value(words, "--target") or (option_value(words, "-t") if self.name == "pip" else "")
         if {"install", "sync", "add", "develop"} & {*words}:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from nvccfix._checks.files import built_files
+from nvccfix._checks.gave_up import unfound_libraries
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build, Traits
@@ -167,8 +168,8 @@ class BuildTool:
         return ()
 
     def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
-        """Lists what only this tool can see in an attempt."""
-        return ()
+        """Lists what only this tool can see in an attempt. A script may be a configure step."""
+        return () if observation.status or self.may_repeat else unfound_libraries(observation)
 
 
 def with_words(command: Sequence[str], added: Sequence[str]) -> list[str]:
