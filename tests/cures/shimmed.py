@@ -29,3 +29,10 @@ def cured(cure, line, **environment):
 def causes_of(failed):
     situation = Situation(lambda *_: {}, (), nvcc=shutil.which("nvcc"))
     return diagnose(failed.stdout + failed.stderr, situation).causes
+
+
+def run_mocked(project, mock, *objects, root=None):
+    """Links and runs a program. Its own definitions, which are the mock's, go before the shared runtime's."""
+    library = next((root or toolkit_root()).glob("lib*/libcudart.so.*"))
+    project.succeeds(["g++", *objects, *mock, library, f"-Wl,-rpath,{library.parent}", "-o", "program"])
+    return project.succeeds("./program").stdout

@@ -164,6 +164,7 @@ def test_an_unreadable_response_file_leaves_the_command_to_the_compiler(project)
 
 
 def test_the_preview_shows_them(project):
+    project.write("theirs/ATen/Dispatch.h", "")
     shown = project.json(f"{NVCCFIX} --dry-run --json --enable removed-torch-api nvcc -Itheirs -c k.cu")
     assert shown["argv"][1].endswith(os.path.join("removed-torch-api", "first"))
     assert [finding["rule"] for finding in shown["findings"]] == ["removed-torch-api"]

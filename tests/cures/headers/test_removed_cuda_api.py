@@ -9,8 +9,7 @@ import pytest
 from nvccfix._base.paths import headers_folder
 from nvccfix._cures._old_names import PARTS as ALL_PARTS
 from nvccfix._cures._old_names import part_of
-from nvccfix._toolchain.gpus import local_gpus
-from tests.cures.shimmed import OLD_CODE, STRICT, STRICT_NVCC, causes_of, cured, toolkit_root
+from tests.cures.shimmed import OLD_CODE, STRICT, STRICT_NVCC, causes_of, cured, run_mocked
 from tests.cures.torch_support import torch_folder
 from tests.support import conda_nvcc, need
 from tools import toolbox
@@ -28,7 +27,6 @@ before 0 3
 after 0 3
 add 0 3
 remove 0 3
-node 0 3
 """
 # The mock answers 2000 plus the attribute's number for device 1.
 CALLS = f"""\
@@ -44,48 +42,17 @@ reset
 {MOVES}{MOVES}\
 capture 0 3
 update 0 3 1
+update 0 0 1
+update 0 0 1
 context 0, flags 4, device 1
+node 0 3
+node 0 3
 address cuInit 11030 0
+found 0
+address cuNoSuch 11030 0
+found 500
+attribute 114
 """
-BINDINGS = """\
-object 1: 400 bytes at 1024, 32 bits, filter 0, address 1 1, normalized 0, read 0
-misaligned 1
-object 2: 408 bytes at 1024, 32 bits, filter 0, address 1 1, normalized 0, read 0
-destroy 1
-offset 8
-object 3: 4276 bytes at 2048, 32 bits, filter 0, address 1 1, normalized 0, read 0
-destroy 2
-destroy 3
-object 4: 30x20 by 128 at 512, filter 1, address 0 3, normalized 1, read 1
-object 5: array 77, filter 1, address 0 3, normalized 1, read 1
-destroy 4
-object 6: array 77, filter 0, address 0 3, normalized 1, read 1
-destroy 5
-object 7: mipmap 88, filter 0, address 0 3, normalized 1, read 1
-destroy 6
-"""
-
-
-def make_mock(folder, include):
-    subprocess.run(["g++", "-c", f"-I{include}", OLD_CODE / "mock_runtime.cpp"], cwd=folder, check=True)
-    return folder / "mock_runtime.o"
-
-
-@pytest.fixture(scope="module")
-def include():
-    return toolkit_root() / "include"
-
-
-@pytest.fixture(scope="module")
-def mock(tmp_path_factory, include):
-    return make_mock(tmp_path_factory.mktemp("mock"), include)
-
-
-def run_mocked(project, mock, *objects, root=None):
-    """The program's own definitions, which are the mock's, go before the shared runtime's."""
-    library = next((root or toolkit_root()).glob("lib*/libcudart.so.*"))
-    project.succeeds(["g++", *objects, mock, library, f"-Wl,-rpath,{library.parent}", "-o", "program"])
-    return project.succeeds("./program").stdout
 
 
 @pytest.mark.parametrize(
@@ -139,14 +106,19 @@ def test_a_projects_own_fallback_for_cudnn_stays_its_own(project, include):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "g++ -x c++"])
-def test_prefetch_keeps_the_per_thread_stream(project, include, compiler):
+def test_old_calls_keep_the_per_thread_stream(project, include, compiler):
     project.write(
         "a.c",
         "#define CUDA_API_PER_THREAD_DEFAULT_STREAM\n#include <cuda.h>\n#include <cuda_runtime.h>\n"
-        "void f(void) { cudaMemPrefetchAsync(0, 1, 0, 0); cuMemPrefetchAsync(0, 1, 0, 0); }\n",
+        "void f(void) { cudaMemPrefetchAsync(0, 1, 0, 0); cuMemPrefetchAsync(0, 1, 0, 0); }\n"
+        "void g(size_t n) { cudaStreamUpdateCaptureDependencies(0, 0, n, 0); }\n",
     )
     project.succeeds(cured(CURE, f"{compiler} {STRICT} -I{include} -c a.c"))
-    assert project.succeeds("nm -uj a.o").stdout.split() == ["cuMemPrefetchAsync_v2_ptsz", "cudaMemPrefetchAsync_ptsz"]
+    assert project.succeeds("nm -uj a.o").stdout.split() == [
+        "cuMemPrefetchAsync_v2_ptsz",
+        "cudaMemPrefetchAsync_ptsz",
+        "cudaStreamUpdateCaptureDependencies_ptsz",
+    ]
 
 
 def test_files_that_share_the_properties_link_and_agree(project, include, mock):
@@ -198,65 +170,12 @@ def test_a_project_may_have_its_own_texture(project):
     project.succeeds(cured(CURE, "nvcc -c k.cu"), **{PARTS: ""})
 
 
-@pytest.mark.parametrize(
-    ("cuda", "options"),
-    [
-        ("13", "-O3"),
-        pytest.param("13", "-std=c++11", marks=pytest.mark.large),
-        pytest.param("13", "-ccbin clang++-14", marks=pytest.mark.large),
-        pytest.param("12", "-arch=sm_75", marks=pytest.mark.large),
-    ],
-)
-def test_texture_references_become_objects(project, mock, cuda, options):
-    nvcc, root = "nvcc", None
-    if cuda == "12":
-        nvcc, root = conda_nvcc(), toolbox.CONDA_TOOLKIT / "targets/x86_64-linux"
-        mock = make_mock(project.folder, root / "include")
-    line = f"{nvcc} {options} {STRICT_NVCC} --keep -c {OLD_CODE}/textures.cu"
-    project.fails(line, "texture is not a template")
-    project.succeeds(cured(CURE, line))
-    assert run_mocked(project, mock, "textures.o", root=root).replace("synchronize\n", "") == BINDINGS
-    ptx = (project / "textures.ptx").read_text()
-    for name, shape in (("numbers", "1d"), ("pixels", "2d")):
-        register = re.search(rf"ld\.const\.\w+\s+(%rd\d+), \[\w+{name}", ptx)[1]
-        assert re.search(rf"tex\.{shape}.*\[{register},", ptx)
-
-
-@pytest.mark.large
-@pytest.mark.parametrize("options", ["", "-rdc=true", "-ccbin clang++-14"])
-def test_each_file_has_its_own_reference(project, options):
-    project.write("t.cuh", "texture<float> t;\nstatic __global__ void k(float* o) { *o = tex1Dfetch(t, 0); }\n")
-    project.write("a.cu", '#include "t.cuh"\nconst void* other() { return &t; }')
-    project.write("b.cu", '#include "t.cuh"\nconst void* other();\nint main() { return other() == &t; }')
-    project.succeeds(cured(CURE, f"nvcc {options} {STRICT_NVCC} a.cu b.cu"))
-    project.succeeds("./a.out")
-
-
-def test_device_code_builds_with_masks(project):
-    line = f"nvcc -ptx {OLD_CODE}/on_gpu.cu"
-    unaided = project.fails(line, '"__shfl" is undefined').stderr
-    assert all(f'"{name}"' in unaided for name in ALL_PARTS["intrinsics"].names.split())
-    project.succeeds(cured(CURE, line))
-    project.succeeds(f"{toolkit_root()}/bin/ptxas -arch sm_86 on_gpu.ptx")
-    ptx = (project / "on_gpu.ptx").read_text()
-    calls = re.findall(r"(?:shfl|vote)\.sync\.(\w+).*(%r\d+);", ptx)
-    assert {kind for kind, _ in calls} == {"idx", "up", "down", "bfly", "any", "all", "ballot"}
-    assert all(re.search(rf"activemask\.b32 {mask};", ptx) for _, mask in calls)
-    assert {"cvt.rzi.s32.f32", "cvt.rpi.u32.f32", "cvt.sat.f32.f32"} <= set(ptx.split())
-
-
 @pytest.mark.large
 def test_older_gpus_keep_their_own_warp_calls(project):
     project.write("k.cu", "__global__ void k(int* o) { *o = __shfl(*o, 1) + __any(*o); }")
     targets = "-gencode arch=compute_60,code=compute_60 -gencode arch=compute_86,code=sm_86"
     project.succeeds(cured(CURE, f"{conda_nvcc()} {targets} --keep -c k.cu"))
     assert "shfl.idx" in (project / "k.compute_60.ptx").read_text()
-
-
-@pytest.mark.skipif(not local_gpus(), reason="needs a GPU")
-def test_values_on_a_gpu(project):
-    project.succeeds(cured(CURE, f"nvcc -arch=native {OLD_CODE}/on_gpu.cu"))
-    project.succeeds("./a.out")
 
 
 @pytest.mark.large
@@ -305,15 +224,15 @@ def test_cufft_error_names(project, include, torch_site, compiler, header):
 def test_pytorchs_own_properties_are_completed(project, include, mock, torch_site):
     project.write(
         "a.cpp",
-        "#include <ATen/cuda/CUDAContextLight.h>\n"
-        'int main() { printf("%d %d", at::cuda::getCurrentDeviceProperties()->clockRate, '
+        "#include <ATen/cuda/CUDAContextLight.h>\nint getDeviceProperties();\n"
+        'int main() { printf("%d %d", at::cuda::getCurrentDeviceProperties()->clockRate + getDeviceProperties(), '
         "at::cuda::getDeviceProperties(0)->memoryClockRate); }",
     )
     project.write(
         "pytorch.cpp",
         "#include <cuda_runtime.h>\nnamespace c10::cuda { signed char current_device() { return 1; } }\n"
         "namespace at::cuda { cudaDeviceProp* getDeviceProperties(signed char device) {\n"
-        "static cudaDeviceProp kept[2]; return &kept[device]; } }",
+        "static cudaDeviceProp kept[2]; return &kept[device]; } }\nint getDeviceProperties() { return 0; }",
     )
     folders = f"-I{include} -I{torch_site}/torch/include -I{torch_site}/nvidia/cu13/include"
     project.succeeds(cured(CURE, f"g++ -std=c++20 {folders} -c a.cpp"))
@@ -335,3 +254,50 @@ def test_removed_headers_of_the_runtime(project, include):
     project.write("a.cpp", "".join(f"#include <{name}>\n" for name in names.split()) + "cudaTextureObject_t object;")
     project.fails(f"g++ -I{include} -fsyntax-only a.cpp", "texture_fetch_functions.h")
     project.succeeds(cured(CURE, f"g++ -I{include} -fsyntax-only a.cpp"))
+
+
+def test_a_missing_function_is_looked_up_for_the_per_thread_stream(project, include, mock):
+    call = 'void* f; return cuGetProcAddress("cuNoSuch", &f, 1, 0) != CUDA_ERROR_NOT_FOUND;'
+    project.write("a.c", f"#include <cuda.h>\nint main(void) {{ {call} }}")
+    project.succeeds(cured(CURE, f"gcc {STRICT} -DCUDA_API_PER_THREAD_DEFAULT_STREAM -I{include} -c a.c"))
+    assert run_mocked(project, mock, "a.o") == "address cuNoSuch 1 2\n"
+
+
+def test_the_old_fields_are_a_part_and_are_filled_without_it(project, include, mock):
+    project.write(
+        "fill.c", "#include <cuda_runtime.h>\nvoid fill(struct cudaDeviceProp* p) { cudaGetDeviceProperties(p, 0); }"
+    )
+    project.write(
+        "read.c",
+        "#include <cuda_runtime.h>\nvoid fill(struct cudaDeviceProp*);\n"
+        "int main(void) { struct cudaDeviceProp p; fill(&p); return p.clockRate != 1013; }",
+    )
+    project.succeeds(cured(CURE, f"gcc {STRICT} -I{include} -c fill.c", **{PARTS: ""}))
+    project.fails(cured(CURE, f"gcc -I{include} -c read.c", **{PARTS: "textures"}), "clockRate")
+    project.succeeds(cured(CURE, f"gcc {STRICT} -I{include} -c read.c", **{PARTS: part_of("clockRate")}))
+    run_mocked(project, mock, "fill.o", "read.o")
+
+
+def test_device_code_builds_with_masks_and_ranks_overloads_as_before(project):
+    line = f"nvcc -ptx {OLD_CODE}/programs/warps.cu {OLD_CODE}/programs/intrinsics.cu"
+    project.fails(line, '"__shfl_up" is undefined')
+    project.succeeds(cured(CURE, line))
+    ptx = (project / "warps.ptx").read_text()
+    calls = re.findall(r"(?:shfl|vote)\.sync\.(\w+).*(%r\d+);", ptx)
+    assert {kind for kind, _ in calls} == {"idx", "up", "down", "bfly", "any", "all", "ballot"}
+    assert all(re.search(rf"activemask\.b32 {mask};", ptx) for _, mask in calls)
+    assert "shfl" in ptx.partition("entry _Z9with_pair")[2].partition(".entry")[0]
+    assert {"cvt.rzi.s32.f32", "cvt.rpi.u32.f32", "cvt.sat.f32.f32"} <= set(
+        (project / "intrinsics.ptx").read_text().split()
+    )
+
+
+def test_each_header_that_stands_in_has_a_part():
+    folder = Path(headers_folder(CURE), "include")
+    assert all(part_of(path.relative_to(folder).as_posix()) for path in folder.rglob("*") if path.is_file())
+
+
+def test_the_listed_parts_are_those_that_the_headers_ask_for():
+    text = "".join(path.read_text() for path in Path(headers_folder(CURE)).rglob("*.h"))
+    asked = {name.lower() for name in re.findall(r"NVCCFIX_PART_(\w+)", text)}
+    assert asked == {name for name, part in ALL_PARTS.items() if part.is_listed}

@@ -1,4 +1,4 @@
-/* Valid as C, C++ and CUDA until CUDA 12. */
+/* Old calls, as C, C++ or CUDA, for the mock alone. OLD keeps to what that release had. */
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -19,6 +19,7 @@ int main(void) {
     size_t count = 3, limit;
     enum cudaFuncCache cache;
     CUcontext context;
+    cudaGraphNode_t node = 0;
 
     printf("error %d\n", cudaGetDeviceProperties(&p, 2));
     cudaGetDeviceProperties(&p, 1);
@@ -43,7 +44,6 @@ int main(void) {
     cudaGraphNodeGetDependentNodes(0, 0, &count);
     cudaGraphAddDependencies(0, 0, 0, count);
     cudaGraphRemoveDependencies(0, 0, 0, count);
-    cudaGraphAddNode(0, 0, 0, count, 0);
 
     cuMemPrefetchAsync(8, 16, 1, (CUstream)9);
     cuMemPrefetchAsync(8, 16, CU_DEVICE_CPU, 0);
@@ -54,11 +54,23 @@ int main(void) {
     cuGraphNodeGetDependentNodes(0, 0, &count);
     cuGraphAddDependencies(0, 0, 0, count);
     cuGraphRemoveDependencies(0, 0, 0, count);
-    cuGraphAddNode(0, 0, 0, count, 0);
 
     cudaStreamGetCaptureInfo_v2(0, 0, 0, 0, 0, &count);
     cudaStreamUpdateCaptureDependencies(0, 0, count, 1);
+    cudaStreamUpdateCaptureDependencies(0, 0, 0, 1);
+    cudaStreamUpdateCaptureDependencies(0, &node, 0, cudaStreamSetCaptureDependencies);
     cuCtxCreate(&context, 4, 1);
-    cuGetProcAddress("cuInit", 0, 11030, 0);
+#if !defined(OLD) || OLD >= 12
+    cudaGraphAddNode(0, 0, 0, count, 0);
+    cuGraphAddNode(0, 0, 0, count, 0);
+#endif
+#if !defined(OLD) || OLD < 12
+    {
+        void* function;
+        printf("found %d\n", cuGetProcAddress("cuInit", &function, 11030, 0));
+        printf("found %d\n", cuGetProcAddress("cuNoSuch", &function, 11030, 0));
+    }
+#endif
+    printf("attribute %d\n", cudaDevAttrMaxTimelineSemaphoreInteropSupported);
     return 0;
 }

@@ -59,13 +59,8 @@ def _plan(call: Call, settings: Settings) -> Plan:
     command = HostCommand(call.nvcc, call.words)
     if command.is_from_nvcc or identifies_compiler(command.sources()):
         return plan
-    leading, trailing = [], []
-    for shim in enabled_shims(settings, call.environment.get) if command.sources() else []:
-        before, after = _shim_flags(shim, command)
-        if before or after:
-            leading += before
-            trailing += after
-            _note(plan, shim.cure, Finding("added the compatibility headers"))
+    shims = enabled_shims(settings, call.environment.get) if command.sources() else []
+    leading, trailing = _shim_flags(shims, command, plan) if shims else ([], [])
     if "cxx-standard" in settings.enabled and command.is_cxx:
         trailing += _standard_flags(command, plan)
     if "removed-cuda-api" in settings.enabled and _lacks_cxx_runtime(call, command):
@@ -88,17 +83,31 @@ def _note(plan: Plan, rule: str, finding: Finding, is_fixed: bool = True) -> Non
     plan.findings.append(finding)
 
 
-def _shim_flags(shim: Shim, command: HostCommand) -> tuple[list[str], list[str]]:
+def _shim_flags(shims: list[Shim], command: HostCommand, plan: Plan) -> tuple[list[str], list[str]]:
     """Those that go before the command's own, and those after. Behind a cache, a command comes by twice."""
+    from nvccfix._rules._shim_fit import host_compile, in_search_order
+    from nvccfix._toolchain.host_search import TRIAL_MACRO
 
-    def lacking(option: str, *values: str) -> list[str]:
-        return [word for value in values if value and value not in command.values(option) for word in (option, value)]
-
-    before = lacking("-I", shim.first)
-    after = [*lacking("-idirafter", shim.last), *lacking("-D", *shim.defines)]
-    if "assembler-with-cpp" not in command.inputs.values():
-        (after if command.uses_precompiled_header else before).extend(lacking("-include", shim.forced))
-    return before, after
+    if TRIAL_MACRO in command.values("-D"):
+        return [], []
+    compile = host_compile(command, [plan.call.nvcc, *plan.call.words], plan.call.environment)
+    present = {*command.values("-I", "-idirafter", "-D", "-include"), ""}
+    wrappers: dict[str, int] = {}
+    forced, after = [], []
+    for shim in shims:
+        given = shim.given_to(compile).without(present)
+        if given.is_empty:
+            continue
+        wrappers.update(given.wrappers)
+        after += ["-idirafter", given.last] if given.last else []
+        after += [word for define in given.defines for word in ("-D", define)]
+        if given.forced and "assembler-with-cpp" not in command.inputs.values():
+            forced += ["-include", given.forced]
+        _note(plan, shim.cure, Finding("added the compatibility headers"))
+        if given.caveat:
+            _note(plan, shim.cure, Finding(given.caveat, changes_result=True), is_fixed=False)
+    before = [word for folder in in_search_order(wrappers, compile) for word in ("-I", folder)]
+    return (before, [*after, *forced]) if command.uses_precompiled_header else ([*before, *forced], after)
 
 
 def _standard_flags(command: HostCommand, plan: Plan) -> list[str]:

@@ -86,7 +86,8 @@ def write_props(generated: Generated, shims: Sequence[Shim] = ()) -> str:
     paths = {"python": sys.executable, "package": PACKAGE, "launcher": generated.launcher, "shelf": shelf}
     body = _WRAP.format(**{name: msbuild_literal(path) for name, path in paths.items()}, exe=EXE, separator=os.sep)
     for shim in shims:
-        first, last, forced = map(msbuild_literal, (shim.first, shim.last, shim.forced))
+        first = ";".join(map(msbuild_literal, shim.wrappers))
+        last, forced = map(msbuild_literal, (shim.last, shim.forced))
         body += _HEADERS.format(first=first, last=last, forced=forced, defines=";".join(shim.defines))
     return _write(os.path.join(generated.root, "nvccfix.props"), body, 'InitialTargets="NvccFixMakeStandIn" ')
 

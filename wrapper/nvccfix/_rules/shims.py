@@ -2,10 +2,12 @@
 
 A cure's folder under `_cures/headers` holds some of these:
 
-- `first/`, searched before every other folder. Its headers wrap real ones of the same name.
+- `first/` and `first-LIBRARY/`, searched before the real headers that theirs wrap under the same names.
 - `include/`, searched after every other folder. Its headers stand in for ones that are gone.
 - `force.h`, included before the source.
 - `lib/`, searched last when nvcc links a library that is in it.
+
+`_shim_fit.py` chooses among them for one compile.
 """
 
 from __future__ import annotations
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
     from nvccfix._base.settings import Settings
     from nvccfix._command.model import Command
+    from nvccfix._rules._shim_fit import Compile, Given
     from nvccfix._rules.finding import Context
 
 
@@ -31,17 +34,27 @@ class Shim:
 
     def __init__(self, cure: str, variable: Callable[[str], str | None]) -> None:
         self.cure = cure
-        paths = (os.path.join(headers_folder(cure), name) for name in ("first", "include", "force.h"))
-        self.first, self.last, self.forced = (path if os.path.exists(path) else "" for path in paths)
+        paths = (os.path.join(headers_folder(cure), name) for name in ("include", "force.h"))
+        self.last, self.forced = (path if os.path.exists(path) else "" for path in paths)
         self.defines = _defines(parts_variable(cure), variable(parts_variable(cure)))
+        names = sorted(name for name in os.listdir(headers_folder(cure)) if name.startswith("first"))
+        is_left_out = self.defines and "NVCCFIX_PART_CUDNN" not in self.defines  # its wrapper has no other use
+        self.wrappers = [
+            os.path.join(headers_folder(cure), name) for name in names if name != "first-cudnn" or not is_left_out
+        ]
 
     def claim(self, finding: Finding) -> Finding:
         finding.rule = self.cure
         return finding
 
+    def given_to(self, compile: Compile) -> Given:
+        from nvccfix._rules._shim_fit import Given, fit
+
+        return fit(self.cure, Given(dict.fromkeys(self.wrappers, 0), self.last, self.forced, self.defines), compile)
+
     def before_cl(self) -> list[str]:
         """The flags that go before cl.exe's own, as text for `CL`."""
-        return [f'/I"{self.first}"'] if self.first else []
+        return [f'/I"{folder}"' for folder in self.wrappers]
 
     def for_cl(self) -> list[str]:
         """The flags that follow cl.exe's own, as text for `_CL_`."""
@@ -80,31 +93,37 @@ def supply(command: Command, context: Context) -> list[Finding]:
     """One finding for each cure that the command lacks. They are applied together."""
     shims = enabled_shims(context.settings, command.variable)
     findings = [*_without_cl_flags(command, shims), *_libraries(command, shims)]
-    if not command.sources() or identifies_compiler(command.sources()):
+    if not shims or not command.sources() or identifies_compiler(command.sources()):
         return findings
-    # Each finding replaces the same argument and the last one counts, so each holds all that came before.
+    from nvccfix._rules._shim_fit import in_search_order, nvcc_compile
+
+    compile = nvcc_compile(command, context.toolchain)
+    present = {*command.paths("-I", "-isystem", "-include"), *command.host_words(), *command.macros(), ""}
     anchor = next(each for each in command.arguments if not each.origin or each.option in ("-I", "-include"))
-    leading: list[Argument] = []
+    wrappers: dict[str, int] = {}
+    forced: list[Argument] = []
     for shim in shims:
-        before, after = _arguments(shim, command)
-        if before or after:
-            leading = [*leading, *before]
-            findings.append(shim.claim(Finding("added the compatibility headers", {anchor: [*leading, anchor]}, after)))
+        given = shim.given_to(compile).without(present)  # an outer nvccfix may have added them already
+        if given.is_empty:
+            continue
+        wrappers.update(given.wrappers)
+        forced += [Argument.of("-include", spell_path(given.forced))] if given.forced else []
+        leading = [Argument.of("-I", spell_path(folder)) for folder in in_search_order(wrappers, compile)]
+        after = [*(Argument.of("-D", define) for define in given.defines), *_searched_last(given.last, command)]
+        # Each finding replaces the same argument and the last one counts, so each holds all that came before.
+        edits = {anchor: [*leading, *forced, anchor]}
+        findings.append(shim.claim(Finding("added the compatibility headers", edits, after)))
+        if given.caveat:
+            findings.append(shim.claim(Finding(given.caveat, changes_result=True)))
     return findings
 
 
-def _arguments(shim: Shim, command: Command) -> tuple[list[Argument], list[Argument]]:
-    """Those that go before the command's own, and those after. An outer nvccfix may have added them already."""
-    present = {*command.paths("-I", "-isystem", "-include"), *command.host_words(), *command.macros(), ""}
-    pieces = (("-I", shim.first), ("-include", shim.forced))
-    before = [Argument.of(option, spell_path(path)) for option, path in pieces if path not in present]
-    after = [Argument.of("-D", define) for define in shim.defines if define not in present]
-    if shim.last not in present:
-        if command.windows:
-            after.append(Argument.of("-isystem", spell_path(shim.last)))
-        else:
-            after.append(Argument.for_host(["-idirafter", shim.last], command.windows))
-    return before, after
+def _searched_last(folder: str, command: Command) -> list[Argument]:
+    if not folder:
+        return []
+    if command.windows:
+        return [Argument.of("-isystem", spell_path(folder))]
+    return [Argument.for_host(["-idirafter", folder], command.windows)]
 
 
 def _libraries(command: Command, shims: list[Shim]) -> Iterator[Finding]:

@@ -85,10 +85,10 @@ def _advice(evidence: Evidence) -> str:
 
 
 def _repair(evidence: Evidence) -> str:
-    """What no header can bring back takes an older toolkit, and none before 12.0 can be fetched."""
+    """What no header can bring back takes an older toolkit, and none before 11.4 can be fetched."""
     facts, name = evidence.facts, evidence.facts.symbol or evidence.facts.header
     has_shim = facts.component == "nvtx" or any(is_among(name, names) for names in (_WARP_CALLS, _WITH_A_SHIM))
-    return RUN if has_shim else FETCH if facts.needed_cuda and facts.needed_cuda >= (12, 0) else ""
+    return RUN if has_shim else FETCH if facts.needed_cuda and facts.needed_cuda >= (11, 4) else ""
 
 
 def _is_refused(evidence: Evidence) -> Facts:
@@ -212,10 +212,28 @@ SIGNATURES = (
         when=lambda e: e.is_near("cudafe1|__device_stub__") and e.given(needed_cuda=(12, 9)),
     ),
     Signature(
-        'k.cu(3): error: function "nvccfix::typed_texture<T, dimensions, mode>::typed_texture(const',
-        (r"error.*nvccfix::(typed_texture|slot)", r"error.*texturereference::texturereference"),
-        meaning="The code passes a texture reference to a device function, which nvccfix's stand-in for one cannot do.",
+        'k.cu(4): error: a reference of type "int &" cannot be initialized with a value of type '
+        '"nvccfix::texture_setting<int, int>"',
+        (
+            r"error.*nvccfix::(typed_texture|texture_setting|this_file|slot)",
+            r"error: no operator~operand types are.*nvccfix::texture_setting",
+            r"error: expression must have a constant value\n(?:.*nvccfix::fetched|\s*\), &$)",
+            r"error.*texturereference::texturereference",
+        ),
+        meaning="The code uses a texture reference in a way that nvccfix's stand-in for one cannot follow.",
         advice=_advice,
-        when=given(symbol="texture", needed_cuda=(11, 8)),
+        repair=FETCH,
+        when=given(symbol="textureReference", needed_cuda=(11, 8)),
+    ),
+    Signature(
+        'k.cu(3): error: cannot determine which instance of function template "cudaThreadExit" is intended',
+        (
+            r"which instance of (?:function template|overloaded function) '(?P<symbol>cuda(?:thread|mem|stream)\w+)",
+            r"error.*no member (?:named )?'nvccfix_(?P<symbol>cu\w+)",
+        ),
+        meaning="The code calls {symbol} through a pointer, which nvccfix's headers cannot follow.",
+        advice=_advice,
+        repair=FETCH,
+        when=given(needed_cuda=(12, 9)),
     ),
 )

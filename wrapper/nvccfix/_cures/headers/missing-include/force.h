@@ -7,7 +7,7 @@
 #include <float.h>
 #include <stddef.h>
 
-#if !defined(__cplusplus) && defined(__UINT32_TYPE__)
+#if (!defined(__cplusplus) || defined(NVCCFIX_OWN_LIBRARY_SETTINGS)) && defined(__UINT32_TYPE__)
 /* Not <stdint.h>: a header of the C library would settle _GNU_SOURCE and its kin before the source could define them. */
 typedef __INT8_TYPE__ int8_t;
 typedef __INT16_TYPE__ int16_t;
@@ -25,7 +25,7 @@ typedef __UINTPTR_TYPE__ uintptr_t;
 #endif
 
 /* Each of the rest brings names that a project may use for its own ends, so a build can ask for only some. */
-#if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSC_VER))
+#if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSC_VER)) && !defined(NVCCFIX_OWN_LIBRARY_SETTINGS)
 #ifdef NVCCFIX_PARTS_MISSING_INCLUDE
 #define NVCCFIX_EVERY_HEADER 0
 #else
@@ -40,7 +40,7 @@ typedef __UINTPTR_TYPE__ uintptr_t;
 #if NVCCFIX_EVERY_HEADER || defined(NVCCFIX_PART_ATOMIC)
 #include <atomic>
 #endif
-#if NVCCFIX_EVERY_HEADER || defined(NVCCFIX_PART_CASSERT)
+#if (NVCCFIX_EVERY_HEADER || defined(NVCCFIX_PART_CASSERT)) && !defined(NVCCFIX_OWN_NDEBUG)
 #include <cassert>
 #endif
 #if NVCCFIX_EVERY_HEADER || defined(NVCCFIX_PART_CHRONO)
@@ -143,8 +143,8 @@ typedef __UINTPTR_TYPE__ uintptr_t;
 #if defined(NVCCFIX_PART_UNISTD) && !defined(_WIN32)
 #include <unistd.h>
 #endif
-#if defined(__NVCC__) && defined(__CUDACC__)
-#include "first/nvccfix/thrust_headers.h"
+#if defined(__NVCC__) && defined(__CUDACC__) && !defined(NVCCFIX_OWN_THRUST_SETTINGS)
+#include "first-thrust/nvccfix/thrust_headers.h"
 #endif
 #endif
 #endif

@@ -3,7 +3,7 @@
 #include <../ucrt/math.h>
 #else
 #pragma GCC system_header
-#if defined(__cplusplus) && __cplusplus > 201703L && !defined(lerp)
+#if defined(__cplusplus) && __cplusplus > 201703L && !defined(lerp) && !defined(NVCCFIX_USES_STANDARD_LERP)
 #include <cmath>
 #define lerp fma
 #include_next <math.h>

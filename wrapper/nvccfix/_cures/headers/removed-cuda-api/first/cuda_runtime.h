@@ -2,7 +2,7 @@
 #if defined(NVCCFIX_PART_WAITING) && !defined(CUDA_FORCE_CDP1_IF_SUPPORTED)
 #define CUDA_FORCE_CDP1_IF_SUPPORTED /* the old way for a kernel to start kernels, in which it can wait for them */
 #endif
-#include "nvccfix/device_fields.h"
+#include "nvccfix/before_runtime.h"
 #include "nvccfix/warp_votes.h"
 #ifdef _MSC_VER
 #include <../include/cuda_runtime.h>
@@ -10,11 +10,14 @@
 #pragma GCC system_header
 #include_next <cuda_runtime.h>
 #endif
-#include "nvccfix/runtime.h"
+#include "nvccfix/after_runtime.h"
 #include "nvccfix/warp.h"
 #if defined(__NVCC__) && defined(__CUDACC__) && defined(CUDART_VERSION) && (__cplusplus >= 201103L || defined(_MSC_VER))
 #include "nvccfix/intrinsics.h"
-#if CUDART_VERSION >= 12000 && (!defined(NVCCFIX_PARTS_REMOVED_CUDA_API) || defined(NVCCFIX_PART_TEXTURES))
+#if defined(NVCCFIX_TEXTURE_ARRAYS_H) && !defined(NVCCFIX_OWN_texture)
 #include "nvccfix/texture_fetch.h"
+#endif
+#if CUDART_VERSION >= 12000 && defined(NVCCFIX_USES_SURFACE)
+#include "nvccfix/surface.h"
 #endif
 #endif

@@ -1,8 +1,9 @@
-/* The real header would define cudaDeviceProp without its old fields. */
-#include <cuda_runtime_api.h>
+/* The real header would read the runtime's from beside it, past their wrappers. */
+#include "nvccfix/before_runtime.h"
 #ifdef _MSC_VER
 #include <../include/driver_types.h>
 #else
 #pragma GCC system_header
 #include_next <driver_types.h>
 #endif
+#include "nvccfix/after_runtime.h"

@@ -13,16 +13,17 @@
 #define NVCCFIX_IF_4(old, now, ...) NVCCFIX_CALL(NVCCFIX_TENTH, __VA_ARGS__, now, now, now, now, now, old, now, now, now, ~)
 #define NVCCFIX_IF_5(old, now, ...) NVCCFIX_CALL(NVCCFIX_TENTH, __VA_ARGS__, now, now, now, now, old, now, now, now, now, ~)
 #define NVCCFIX_IF_6(old, now, ...) NVCCFIX_CALL(NVCCFIX_TENTH, __VA_ARGS__, now, now, now, old, now, now, now, now, now, ~)
+#define NVCCFIX_IF_7(old, now, ...) NVCCFIX_CALL(NVCCFIX_TENTH, __VA_ARGS__, now, now, old, now, now, now, now, now, now, ~)
 
-/* The arguments, put through `rewrite` if there are `count` of them. */
-#define NVCCFIX_ARGUMENTS(count, rewrite, ...) \
-    NVCCFIX_CALL(NVCCFIX_IF_##count(rewrite, NVCCFIX_UNCHANGED, __VA_ARGS__), __VA_ARGS__)
+/* `name`, or with `count` arguments `nvccfix_old`. A project's own overload is renamed along with its calls. */
+#define NVCCFIX_BY_COUNT(count, old, name, ...) NVCCFIX_IF_##count(nvccfix_##old, name, __VA_ARGS__)(__VA_ARGS__)
 
-#define NVCCFIX_UNCHANGED(...) __VA_ARGS__
-#define NVCCFIX_NULL_2ND(a, ...) a, NULL, __VA_ARGS__
-#define NVCCFIX_NULL_3RD(a, b, ...) a, b, NULL, __VA_ARGS__
-#define NVCCFIX_NULL_4TH(a, b, c, ...) a, b, c, NULL, __VA_ARGS__
-#define NVCCFIX_NULL_6TH(a, b, c, d, e, ...) a, b, c, d, e, NULL, __VA_ARGS__
-#define NVCCFIX_NULL_LAST(...) __VA_ARGS__, NULL
+/* A template gives way to a fallback that the project has written itself. */
+#if defined(__cplusplus) && (__cplusplus >= 201103L || defined(_MSC_VER))
+#define NVCCFIX_GIVES_WAY
+#define NVCCFIX_RESTORED template <class = void> static inline
+#else
+#define NVCCFIX_RESTORED static __inline
+#endif
 
 #endif

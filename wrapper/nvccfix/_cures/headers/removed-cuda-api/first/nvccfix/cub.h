@@ -1,7 +1,6 @@
 /* What CUB 3 dropped. Names that come in by `using namespace` give way to a project's own fallbacks in `cub`. */
 #if defined(CUB_VERSION) && CUB_VERSION >= 300000 && !defined(NVCCFIX_CUB_H)
 #define NVCCFIX_CUB_H
-#include <cuda/functional>
 #include <cuda/std/functional>
 #include <cuda/std/limits>
 #include <cuda/std/type_traits>
@@ -12,10 +11,18 @@
 #ifndef CUB_MIN
 #define CUB_MIN(a, b) (((b) < (a)) ? (b) : (a))
 #endif
+#ifndef CUB_QUOTIENT_FLOOR
 #define CUB_QUOTIENT_FLOOR(x, y) ((x) / (y))
+#endif
+#ifndef CUB_QUOTIENT_CEILING
 #define CUB_QUOTIENT_CEILING(x, y) (((x) + (y) - 1) / (y))
+#endif
+#ifndef CUB_ROUND_UP_NEAREST
 #define CUB_ROUND_UP_NEAREST(x, y) (CUB_QUOTIENT_CEILING(x, y) * (y))
+#endif
+#ifndef CUB_ROUND_DOWN_NEAREST
 #define CUB_ROUND_DOWN_NEAREST(x, y) (CUB_QUOTIENT_FLOOR(x, y) * (y))
+#endif
 
 CUB_NAMESPACE_BEGIN
 namespace nvccfix_restored {
@@ -24,8 +31,18 @@ using Difference = ::cuda::std::minus<>;
 using Division = ::cuda::std::divides<>;
 using Equality = ::cuda::std::equal_to<>;
 using Inequality = ::cuda::std::not_equal_to<>;
-using Max = ::cuda::maximum<>;
-using Min = ::cuda::minimum<>;
+
+/* Not cuda::maximum and cuda::minimum: these keep their first argument on a tie or a NaN. */
+#define NVCCFIX_EXTREME(Name, is_better) \
+    struct Name { \
+        _CCCL_EXEC_CHECK_DISABLE \
+        template <class A, class B> \
+        _CCCL_HOST_DEVICE constexpr ::cuda::std::common_type_t<A, B> operator()(const A& a, const B& b) const { \
+            return b is_better a ? b : a; \
+        } \
+    };
+NVCCFIX_EXTREME(Max, >)
+NVCCFIX_EXTREME(Min, <)
 
 template <int value> struct Int2Type { enum { VALUE = value }; };
 template <class A, class B> struct Equals { enum { VALUE = ::cuda::std::is_same_v<A, B>, NEGATE = !VALUE }; };

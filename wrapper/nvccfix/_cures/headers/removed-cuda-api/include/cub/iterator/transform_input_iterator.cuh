@@ -1,2 +1,2 @@
 #include <cub/config.cuh>
-#include <nvccfix/cub_iterators.h>
+#include "../../../first/nvccfix/cub_iterators.h"

@@ -6,4 +6,4 @@
 #pragma GCC system_header
 #include_next <cub/cub.cuh>
 #endif
-#include "../nvccfix/cub_iterators.h"
+#include "../../first/nvccfix/cub_iterators.h"

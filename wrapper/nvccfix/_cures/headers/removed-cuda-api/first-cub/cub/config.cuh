@@ -6,4 +6,4 @@
 #pragma GCC system_header
 #include_next <cub/config.cuh>
 #endif
-#include "../nvccfix/cub.h"
+#include "../../first/nvccfix/cub.h"

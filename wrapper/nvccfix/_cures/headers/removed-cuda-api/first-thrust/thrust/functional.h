@@ -6,4 +6,4 @@
 #pragma GCC system_header
 #include_next <thrust/functional.h>
 #endif
-#include "../nvccfix/thrust.h"
+#include "../../first/nvccfix/thrust.h"

@@ -1,0 +1,9 @@
+/* The real header would read the runtime's from beside it, past their wrappers. */
+#include "../first/nvccfix/before_runtime.h"
+#ifdef _MSC_VER
+#include <../include/cublas.h>
+#else
+#pragma GCC system_header
+#include_next <cublas.h>
+#endif
+#include "../first/nvccfix/after_runtime.h"

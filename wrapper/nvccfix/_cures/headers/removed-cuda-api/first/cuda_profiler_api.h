@@ -1,8 +1,0 @@
-/* The real header would define cudaDeviceProp without its old fields. */
-#include <cuda_runtime_api.h>
-#ifdef _MSC_VER
-#include <../include/cuda_profiler_api.h>
-#else
-#pragma GCC system_header
-#include_next <cuda_profiler_api.h>
-#endif
