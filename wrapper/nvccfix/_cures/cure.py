@@ -10,6 +10,7 @@ from nvccfix._base.settings import Settings
 from nvccfix._checks.problem import Circumstances, Problem
 from nvccfix._recipe.needs import NO_RELEASE, Architectures, Need, Toolkit
 from nvccfix._recipe.recipe import Recipe
+from nvccfix._toolchain.fetch.pins import Pin
 from nvccfix._toolchain.gpus import local_gpus
 from nvccfix._toolchain.python import Torch, installed_torch
 
@@ -51,6 +52,7 @@ class Build:
     nvcc:          the one that it gets; empty if there is none. `own_nvcc` is the one that it takes by itself.
     jobs:          how many compiles run at once, as far as the command and its variables tell.
     seen:          what the last failed attempt showed.
+    pins:          the exact downloads to take, where it needs one.
     """
 
     command: Sequence[str]
@@ -65,6 +67,7 @@ class Build:
     jobs: int = 1
     recipe: Recipe = field(default_factory=Recipe)
     seen: Circumstances = field(default_factory=Circumstances)
+    pins: tuple[Pin, ...] = ()
 
     @property
     def cuda(self) -> Version | None:

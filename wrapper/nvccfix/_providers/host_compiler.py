@@ -51,6 +51,6 @@ def _for_pytorch(need: HostCompiler, toolkit: InstalledToolkit, build: Build, co
 
 def _fetch(toolkit: InstalledToolkit, why: str, build: Build) -> str:
     try:
-        return fetch_host_compiler(toolkit.version() or (0, 0), build.settings.fetch).program
+        return fetch_host_compiler(toolkit.version() or (0, 0), build.settings.fetch, build.pins).program
     except FetchError as error:
         raise not_fetched(why, error, build) from None

@@ -38,12 +38,12 @@ def choose_toolkit(need: Toolkit, build: Build) -> str:
     if need.is_a_guess:
         raise Declined("")
     try:
-        return _fetch(wanted, build.settings.fetch)
+        return _fetch(wanted, build)
     except FetchError as error:
         raise not_fetched(problem, error, build) from None
 
 
-def _fetch(wanted: Wanted, allowed: bool) -> str:
+def _fetch(wanted: Wanted, build: Build) -> str:
     releases = sorted((release for release in RELEASES if release in wanted), key=wanted.rank, reverse=True)
     if (wanted.oldest, wanted.newest) == (Wanted.oldest, Wanted.newest):
         requests: list[tuple[int, ...]] = [()]
@@ -58,7 +58,7 @@ def _fetch(wanted: Wanted, allowed: bool) -> str:
     errors = []
     for request in requests:
         try:
-            toolkit = fetch_toolkit(request, allowed)
+            toolkit = fetch_toolkit(request, build.settings.fetch, build.pins)
         except FetchError as error:
             errors.append(error)
             if error.needs_consent:
