@@ -38,7 +38,7 @@ def _messages(name: str) -> list[str]:
     from nvccfix._cli.rules import REPAIRED
     from nvccfix._faults.diagnosis import Situation, diagnose
     from nvccfix._faults.registry import load_fault
-    from nvccfix._faults.report import verdict
+    from nvccfix._faults.report import what_to_do
     from nvccfix._faults.signature import Weight
 
     situation = Situation(lambda commands, versions: {name: []}, REPAIRED)
@@ -46,7 +46,7 @@ def _messages(name: str) -> list[str]:
     for signature in load_fault(name).SIGNATURES:
         ending = "\nerror: stopped" if signature.weight == Weight.WARNING else ""
         cause = diagnose(f"{_COMMAND}{signature.example}{ending}", situation).causes[0]
-        entries.append(f"\n{indent(signature.example, '    ')}\n\n{cause.message} {verdict(cause)}\n{cause.advice}")
+        entries += [f"\n{indent(signature.example, '    ')}\n", cause.message, *what_to_do(cause)]
     return entries
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from nvccfix._checks.loader import search
 from nvccfix._checks.packages import package_binaries
-from nvccfix._checks.torch_builds import fitting_build
+from nvccfix._toolchain.torch_builds import fitting_build
 from tests.checks.support import build, command_of, extension, gpu_code, look, rules
 from tools import toolbox
 

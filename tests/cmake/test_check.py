@@ -164,3 +164,12 @@ def test_the_pre_commit_hook_names_a_working_command(project):
     project.write("CMakeLists.txt", r'set(A "C:\x")')
     project.fails(f"{hook['entry']} CMakeLists.txt", "include-backslash")
     assert re.search(hook["files"], "sub/CMakeLists.txt")
+
+
+def test_a_long_line_is_shown_only_around_each_fault(project):
+    path = project.write("CMakeLists.txt", "set(A " + "".join(f'"C:\\sdk\\i{n}" ' for n in range(200)) + ")\n")
+    reports = check_file(str(path), fix=False)
+    assert len(reports) == 200
+    for n, report in enumerate(reports):
+        assert f'"C:/sdk/i{n}"' in report.after
+        assert len(report.before) == len(report.after) < 130

@@ -1,5 +1,7 @@
 """A finding never misleads, and its advice fits the build tool and the system."""
 
+import re
+
 import pytest
 
 from nvccfix._base.names import FAULTS
@@ -85,6 +87,21 @@ def test_the_promise_is_made_once_and_not_again_under_run(project):
     assert "nvccfix can repair this. Use `nvccfix run --" in project.succeeds(f"{NVCCFIX} explain", input=ARCH).stdout
     (cause,) = under_run(ARCH, tool="make")
     assert (cause.repairable, cause.facts.tool) == (False, "make")
+
+
+def test_each_cause_ends_with_its_one_next_step(project):
+    blocks = project.succeeds(f"{NVCCFIX} explain", input=f"{ARCH}\nNo module named 'einops'").stdout.split("\n\n")
+    repaired, by_hand = (" ".join(block.split()).split("Next step: ")[1:] for block in blocks)
+    assert repaired == ["nvccfix can repair this. Use `nvccfix run -- BUILD COMMAND`."]
+    assert len(by_hand) == 1
+    assert "nvccfix run" not in by_hand[0]
+
+
+def test_under_run_the_next_step_is_the_command_that_cures(project):
+    project.write("a.cpp", "uint32_t x;")
+    said = project.run(f"{NVCCFIX} run --forget --no-retry -- g++ -c a.cpp").stderr
+    step = re.search(r"Next step: nvccfix can repair this.\s+Use\s+`nvccfix (.*)`", said)
+    project.succeeds(f"{NVCCFIX} {step[1]}")
 
 
 def test_only_a_fault_with_a_rule_or_a_cure_has_a_repair():

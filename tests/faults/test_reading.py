@@ -2,9 +2,12 @@
 
 import random
 import textwrap
+import tracemalloc
 
 import pytest
 
+from nvccfix._base import inputs
+from nvccfix._cli.explain import explain_log
 from nvccfix._faults import excerpt
 from nvccfix._faults.diagnosis import Situation, diagnose
 from nvccfix._faults.registry import FAULTS, load_fault
@@ -138,6 +141,30 @@ def test_every_message_is_among_the_lines_read_in_the_middle_of_a_long_log(monke
     monkeypatch.setattr(excerpt, "_END", 100)
     filler = "a line of no interest\n" * 20
     assert [example for name, example in STRONG if name not in names(f"{filler}{example}\n{filler}")] == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "gbk"])
+def test_a_log_reads_the_same_in_blocks(encoding, monkeypatch):
+    noise = "上一步：正在编译源文件，请稍候\r\n" * 300
+    mark = "\ufeff" if encoding == "utf-16-be" else ""
+    log = f"{mark}{UNKNOWN}\n{noise}nvccfix: attempt 2: x\n{noise}{ARCH}\n{noise}"
+    log += f"nvccfix: the build failed with status 1\n> {ARCH}"
+    whole = explain(log)
+    assert [(cause["rule"], cause["line"], cause["count"]) for cause in whole] == [("gpu-arch", 603, 1)]
+    monkeypatch.setattr(inputs, "_BLOCK_BYTES", 1000)
+    monkeypatch.setattr(excerpt, "_START", 100)
+    monkeypatch.setattr(excerpt, "_END", 1000)
+    assert explain(log.encode(encoding)) == whole
+
+
+def test_a_long_log_takes_less_memory_than_its_size(project):
+    project.write("log", "g++ -O2 -c some/file.cpp -o file.o\n" * 600_000 + ARCH)
+    tracemalloc.start()
+    try:
+        assert explain_log(str(project / "log"), as_json=True) == 0
+        assert tracemalloc.get_traced_memory()[1] < (project / "log").stat().st_size
+    finally:
+        tracemalloc.stop()
 
 
 def test_an_optional_package_that_pkg_config_lacks_is_no_cause():

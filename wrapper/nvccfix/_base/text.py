@@ -1,5 +1,8 @@
 """Turns bytes that a person saved or pasted into text."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Iterator
+
 from charset_normalizer import from_bytes
 
 # What compilers and Windows consoles write.
@@ -15,3 +18,19 @@ def decode_text(content: bytes) -> str:
     encodings = [name for name in _ENCODINGS if "utf_16" not in name or b"\0" in content[:4096]]
     best = from_bytes(content, cp_isolation=encodings, threshold=100, preemptive_behaviour=False).best()
     return str(best).removeprefix("\ufeff")
+
+
+def decode_blocks(blocks: Iterable[bytes]) -> Iterator[str]:
+    """Decodes a long text in pieces that end where a line does, so that no character is cut in two."""
+    mark = held = b""
+    for block in blocks:
+        if held:
+            end = held.rfind(b"\n") + 1 or len(held)
+            if end % 2 and b"\0" in held:  # the other half of a character in UTF-16
+                end += 1
+            yield decode_text(held[:end])
+            held = mark + held[end:]
+        elif block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            mark = block[:2]
+        held += block
+    yield decode_text(held)

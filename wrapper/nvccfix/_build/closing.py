@@ -1,5 +1,6 @@
 """What `run` says at its end."""
 
+import sys
 from collections.abc import Iterator
 
 from nvccfix._base.messages import BUILD_COMMAND, say
@@ -46,10 +47,17 @@ def _tell_failure(verdict: Verdict) -> None:
     else:
         say("the build ended with status 0, but a part of it failed, and it carried on without that")
     if diagnosis:
-        for cause in diagnosis.causes:  # the rules have had their turn
-            cause.repairable = any(need.cure == cause.rule for need in verdict.pending)
+        for cause in diagnosis.causes:
+            cause.repair = _repair_of(cause.rule, verdict) or cause.repair
         click.echo(describe_diagnosis(diagnosis), err=True)
     say(f"the log is in {verdict.observation.log}")
+
+
+def _repair_of(fault: str, verdict: Verdict) -> str:
+    """Gives the command with which `run` would cure the fault: this one again, or one that allows a download."""
+    if verdict.is_kept and any(need.cure == fault for need in verdict.pending):
+        return " ".join(map(quote_shell, ["nvccfix", *(word for word in sys.argv[1:] if word != "--forget")]))
+    return "".join(verdict.declined.get(fault, "").partition("nvccfix run --fetch")[1:])
 
 
 def _open_problems(verdict: Verdict) -> Iterator[str]:

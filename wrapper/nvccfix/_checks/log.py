@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nvccfix._base.limits import MIB
-from nvccfix._base.text import decode_text
+from nvccfix._base.text import decode_blocks, decode_text
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Circumstances, Problem
 from nvccfix._faults.diagnosis import Cause, Diagnosis, Situation, diagnose
@@ -68,8 +68,7 @@ def read_log(observation: Observation, *, repairs: Container[str], tool: str, nv
 
 def _pieces(log: Path) -> Iterator[str]:
     with open(log, "rb") as file:
-        while piece := file.read(_PIECE_BYTES):
-            yield decode_text(piece + file.readline(_PIECE_BYTES))
+        yield from decode_blocks(iter(lambda: file.read(_PIECE_BYTES), b""))
 
 
 def _diagnose_in_pieces(log: Path, situation: Situation) -> Diagnosis:

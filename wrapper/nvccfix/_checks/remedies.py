@@ -14,10 +14,10 @@ from nvccfix._checks.library_names import majors_with
 from nvccfix._checks.loader.hosts import Hosts
 from nvccfix._checks.records import Source
 from nvccfix._checks.subject import Subject
-from nvccfix._checks.torch_builds import fitting_build, index_of
 from nvccfix._command.quoting import quote_shell
 from nvccfix._command.windows_line import quote_for_cmd
 from nvccfix._toolchain import conda
+from nvccfix._toolchain.torch_builds import fitting_build, index_of
 
 if TYPE_CHECKING:
     from nvccfix._checks.packages import Package

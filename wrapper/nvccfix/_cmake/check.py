@@ -16,11 +16,12 @@ from nvccfix._cmake.faults import Fault, find_faults
 from nvccfix._cmake.source import CMakeSyntaxError, invocations
 
 _UNREADABLE = "unreadable"
+_WIDEST_LINE = 240
 
 
 @dataclass
 class Report:
-    """The fields are the keys of `--json`. `before` and `after` are the line, for a fault that can be fixed."""
+    """One fault, with the keys of `--json`. `before` and `after` show its line, if it can be fixed."""
 
     rule: str
     message: str
@@ -92,13 +93,22 @@ def _reports(path: str, faults: list[Fault], text: str, mended: str) -> list[Rep
         column = fault.position - starts[index] + 1
         report = Report(fault.rule, fault.message, fault.advice, path, index + 1, column, fault.severity)
         if fault.backslashes:
-            report.before, report.after = before[index].strip("\r"), after[index].strip("\r")
+            report.before, report.after = _around(before[index], column), _around(after[index], column)
         reports.append(report)
     return reports
 
 
+def _around(line: str, column: int) -> str:
+    """Cuts a long line down to the part with the fault, since it is shown twice for each fault on it."""
+    if len(line) <= _WIDEST_LINE:
+        return line.strip("\r")
+    start = max(column - _WIDEST_LINE // 6, 0)
+    end = start + _WIDEST_LINE // 2
+    return ("..." if start else "") + line[start:end].strip("\r") + ("..." if end < len(line) else "")
+
+
 def _rewrite(path: str, content: bytes) -> None:
-    """Keeps the owner, the mode and the access lists."""
+    """Replaces the file's content, and keeps its owner, mode and access lists."""
     target = os.path.realpath(path)  # replacing a link would cut it
     copy = f"{target}.{os.getpid()}.nvccfix"
     try:
@@ -117,7 +127,7 @@ def _rewrite(path: str, content: bytes) -> None:
 
 
 def _take_owner(path: str, model: str) -> bool:
-    """Only root can give a file away."""
+    """Gives `path` the owner of `model`, and tells whether it could: only root can give a file away."""
     if sys.platform != "win32":
         status = os.stat(model)
         try:

@@ -24,7 +24,7 @@ _IF_IT_IS_A_PATH = "In a path, write a slash. A real backslash is written twice.
 
 @dataclass
 class Fault:
-    """`backslashes` are the positions that `--fix` turns into slashes."""
+    """One fault in a CMake file. `backslashes` are the positions that `--fix` turns into slashes."""
 
     rule: str
     position: int
@@ -46,7 +46,7 @@ def find_faults(invocation: Invocation) -> Iterator[Fault]:
 
 
 def _use(invocation: Invocation, previous: str) -> Use:
-    """Of the argument that follows `previous`."""
+    """Tells what the command does with the argument that follows `previous`."""
     command = f"file {invocation.arguments[0].text}" if invocation.name == "file" else invocation.name
     if previous in _REGEX_KEYWORDS or previous.upper().endswith(("_REGEX", "REGULAR_EXPRESSION")):
         return Use.PATTERN

@@ -1,13 +1,13 @@
 """The causes in a failed build's log, root cause first."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from nvccfix._base.messages import FETCH, RUN
 from nvccfix._base.releases import Versions
 from nvccfix._faults.clues import failed_commands, read_clues
-from nvccfix._faults.excerpt import Line, excerpt, is_from_run, uncut, unwrapped
+from nvccfix._faults.excerpt import Line, excerpt, uncut, unwrapped
 from nvccfix._faults.facts import Facts
 from nvccfix._faults.outcome import FirstError, Outcome
 from nvccfix._faults.registry import load_fault
@@ -24,12 +24,12 @@ _UNKNOWN, _GUESSED, _LIKELY, _SURE = range(4)
 
 @dataclass
 class Cause:
-    """The fields are the keys of `--json`."""
+    """One reason for a failure. `repair` is the nvccfix command that mends it, and `advice` the way without one."""
 
     rule: str
     message: str
     advice: str
-    repairable: bool
+    repair: str
     fatal: bool
     file: str
     line: int
@@ -37,6 +37,10 @@ class Cause:
     count: int
     in_command: list[str]
     facts: Facts
+
+    @property
+    def repairable(self) -> bool:
+        return bool(self.repair)
 
 
 @dataclass
@@ -65,9 +69,10 @@ class Diagnosis:
     page: Page | None = None
 
 
-def diagnose(text: str, situation: Situation) -> Diagnosis:
-    lines = excerpt(text)
-    under_run = situation.under_run or is_from_run(text)
+def diagnose(log: str | Iterable[str], situation: Situation) -> Diagnosis:
+    """Finds the causes in a log, which may come in pieces."""
+    read = excerpt([log] if isinstance(log, str) else log)
+    lines, under_run = read.lines, situation.under_run or read.is_from_run
     diagnosis, sureness = _read(lines, situation, under_run)
     if all(len(line.whole) <= _WIDEST_CONSOLE for line in lines):
         for mend in (uncut, unwrapped):
@@ -140,13 +145,12 @@ def _causes(
             repair = written(signature.repair, evidence) if fault in situation.repairs else ""
             if evidence.log.under_run and repair in (RUN, FETCH):
                 repair = ""  # `run` has had its turn, and has said why it could not help
-            advice = written(signature.advice, evidence)
             lines = evidence.log.page.lines[sighting.match.first : sighting.match.last + 1]
             causes[fault, message] = Cause(
                 rule=fault,
                 message=message,
-                advice=f"Use `{repair}`. By hand: {advice}" if repair else advice,
-                repairable=bool(repair),
+                advice=written(signature.advice, evidence),
+                repair=repair,
                 fatal=fatal,
                 file=situation.file,
                 line=line.number,

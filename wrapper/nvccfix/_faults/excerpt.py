@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 _END = 256 << 10  # characters at the end that are always read; a shorter log is read whole
 _START = 32 << 10
-_CHUNK = 1 << 20
 _FOR_EACH_SIGN = 50 << 10  # so that a flood of one kind of line hides no other kind
 _BEFORE, _AFTER = 2, 6
 _LONG_LINE = 1000
@@ -64,22 +63,28 @@ class Line:
     count: int = 1
 
 
-def is_from_run(log: str) -> bool:
-    return _ATTEMPT in log or _REPORT in log
+@dataclass
+class Excerpt:
+    """The lines of a log's last attempt, in order."""
+
+    lines: list[Line]
+    is_from_run: bool
 
 
-def excerpt(log: str) -> list[Line]:
-    """The lines of the log's last attempt, in order."""
-    log = log.replace("\r\n", "\n").replace("\r", "\n")
+def excerpt(pieces: Iterable[str]) -> Excerpt:
+    """Reads a log a piece at a time, and holds little more than one."""
+    attempt, is_from_run, report = _Attempt(1), False, None
+    for piece in pieces:
+        piece = piece.replace("\r\n", "\n").replace("\r", "\n")
+        if _ATTEMPT in piece:
+            start = piece.find("\n", piece.rfind(_ATTEMPT)) + 1 or len(piece)
+            attempt, piece = _Attempt(attempt.number_after(piece[:start])), piece[start:]
+            is_from_run, report = True, None
+        if _REPORT in piece:
+            is_from_run, report = True, attempt.number_after(piece[: piece.rfind(_REPORT)])
+        attempt.add(piece)
     # What `run` itself says about a failure quotes it, and would count twice.
-    start = log.find("\n", log.rfind(_ATTEMPT)) + 1 if _ATTEMPT in log else 0
-    if (report := log.rfind(_REPORT, start)) >= 0:
-        log = log[:report]
-    if len(log) - start <= _START + _END:
-        return _all_lines(log, start, len(log))
-    middle = log.find("\n", start + _START, start + 2 * _START) + 1 or start + _START
-    end = log.find("\n", len(log) - _END, len(log) - _END // 2) + 1 or len(log) - _END
-    return [*_all_lines(log, start, middle), *_telling_lines(log, middle, end), *_all_lines(log, end, len(log))]
+    return Excerpt([line for line in attempt.lines() if not report or line.number < report], is_from_run)
 
 
 def cleaned(text: str) -> str:
@@ -89,30 +94,57 @@ def cleaned(text: str) -> str:
     return text if text.isascii() else _GARBLED_QUOTE.sub(lambda quote: _GARBLED[quote[0]], text)
 
 
-def _all_lines(log: str, start: int, end: int) -> list[Line]:
-    numbered = enumerate(log[start:end].split("\n"), log.count("\n", 0, start) + 1)
-    return [Line(number, cleaned(text), text) for number, text in numbered if text]
+class _Attempt:
+    """Keeps the start of a text, its end, and the telling lines in between."""
+
+    def __init__(self, number: int) -> None:
+        self._start: list[Line] | None = None
+        self._middle = _TellingLines()
+        self._end = ""
+        self._number = number  # of the first line of `_end`
+
+    def number_after(self, text: str) -> int:
+        return self._number + self._end.count("\n") + text.count("\n")
+
+    def add(self, text: str) -> None:
+        self._end += text
+        if len(self._end) <= _START + _END:
+            return
+        if self._start is None:
+            self._start = _all_lines(*self._take(_START, 2 * _START))
+        self._middle.add(*self._take(len(self._end) - _END, len(self._end) - _END // 2))
+
+    def lines(self) -> list[Line]:
+        return [*(self._start or []), *self._middle.lines(), *_all_lines(self._end, self._number)]
+
+    def _take(self, least: int, most: int) -> tuple[str, int]:
+        """Cuts whole lines off the front, if it can, and gives them with the number of the first."""
+        least = max(least, 0)
+        size = self._end.find("\n", least, most) + 1 or least
+        text, number, self._end = self._end[:size], self._number, self._end[size:]
+        self._number += text.count("\n")
+        return text, number
 
 
-def _chunks(log: str, start: int, end: int) -> Iterator[str]:
-    while start < end:
-        stop = min(log.find("\n", start + _CHUNK, start + 2 * _CHUNK) + 1 or start + _CHUNK, end)
-        yield log[start:stop]
-        start = stop
+def _all_lines(text: str, first: int) -> list[Line]:
+    return [Line(number, cleaned(line), line) for number, line in enumerate(text.split("\n"), first) if line]
 
 
-def _telling_lines(log: str, start: int, end: int) -> list[Line]:
-    """Of lines that differ only in their numbers, the first stands for all."""
-    budgets = {sign.encode(): _FOR_EACH_SIGN for sign in _SIGNS}
-    by_shape: dict[bytes, Line] = {}
-    kept: dict[int, Line] = {}
-    number = log.count("\n", 0, start) + 1
-    for chunk in _chunks(log, start, end):
-        shapes = chunk.encode(errors="replace").lower().translate(_DIGITS_TO_ZERO).split(b"\n")
+class _TellingLines:
+    """Keeps lines that look like a failure. Of those that differ only in their numbers, the first stands for all."""
+
+    def __init__(self) -> None:
+        self._budgets = {sign.encode(): _FOR_EACH_SIGN for sign in _SIGNS}
+        self._by_shape: dict[bytes, Line] = {}
+        self._kept: dict[int, Line] = {}
+
+    def add(self, text: str, number: int) -> None:
+        budgets, by_shape, kept = self._budgets, self._by_shape, self._kept
+        shapes = text.encode(errors="replace").lower().translate(_DIGITS_TO_ZERO).split(b"\n")
         distinct = dict.fromkeys(shapes)
         new = b"\n".join(shape for shape in distinct if shape not in by_shape)
         present = [sign for sign, budget in budgets.items() if budget > 0 and sign in new]
-        texts = chunk.split("\n") if present else []
+        texts = text.split("\n") if present else []
         places = dict(zip(reversed(shapes), reversed(range(len(shapes))), strict=True)) if present else {}
         for sign in present:
             for shape in _lines_with(sign, new):
@@ -121,17 +153,18 @@ def _telling_lines(log: str, start: int, end: int) -> list[Line]:
                 place = places[shape]
                 for near in range(max(place - _BEFORE, 0), min(place + _AFTER + 1, len(texts))):
                     is_counted = near != place and shapes[near] == shape
-                    if number + near not in kept and not is_counted:
+                    if number + near not in kept and not is_counted and texts[near]:
                         kept[number + near] = Line(number + near, cleaned(_clipped(texts[near])), texts[near])
-                        budgets[sign] -= len(kept[number + near].text) + 20
+                        budgets[sign] -= len(kept[number + near].text) + len(texts[near]) // 16 + 20
                 by_shape[shape] = kept[number + place]
                 by_shape[shape].count = 0
         if known := by_shape.keys() & distinct.keys():
             counts = Counter(shapes)
             for shape in known:
                 by_shape[shape].count += counts[shape]
-        number += len(shapes) - 1
-    return [kept[number] for number in sorted(kept) if kept[number].text]
+
+    def lines(self) -> list[Line]:
+        return [self._kept[number] for number in sorted(self._kept) if self._kept[number].text]
 
 
 def _lines_with(sign: bytes, text: bytes) -> Iterator[bytes]:

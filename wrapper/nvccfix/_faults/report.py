@@ -16,10 +16,17 @@ def describe_diagnosis(diagnosis: Diagnosis) -> str:
     return "\n\n".join(blocks) or "No known fault is recognised, and the log shows no error."
 
 
-def verdict(cause: Cause, under_run: bool = False) -> str:
-    if cause.repairable:
-        return "nvccfix can repair this."
-    return "nvccfix has not repaired this." if under_run else "nvccfix cannot repair this."
+def what_to_do(cause: Cause, under_run: bool = False) -> list[str]:
+    """Words the advice as paragraphs, of which only the last asks for something."""
+    if cause.repair:
+        return [
+            f"Without nvccfix, the way would be: {cause.advice}",
+            f"Next step: nvccfix can repair this. Use `{cause.repair}`.",
+        ]
+    if not cause.fatal:
+        return [f"If it matters: {cause.advice}"]
+    verdict = "nvccfix has not repaired this." if under_run else "nvccfix cannot repair this."
+    return [verdict, f"Next step: {cause.advice}"]
 
 
 def _describe(number: int, cause: Cause, under_run: bool) -> str:
@@ -33,7 +40,7 @@ def _describe(number: int, cause: Cause, under_run: bool) -> str:
         [
             f"{number}. {click.style(cause.rule, bold=True)} ({', '.join(notes)})",
             click.style(f"   > {cause.text}", fg="red" if cause.fatal else "yellow"),
-            *map(_wrapped, [cause.message, *in_command, f"{verdict(cause, under_run)} {cause.advice}"]),
+            *map(_wrapped, [cause.message, *in_command, *what_to_do(cause, under_run)]),
         ]
     )
 

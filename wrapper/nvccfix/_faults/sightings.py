@@ -61,7 +61,7 @@ def _evidence(clues: Clues, match: Match) -> Evidence:
     line = clues.page.plain[match.first]
     if len(line) > _LONG_LINE:  # as in a log that was pasted without its line breaks
         line = match.before + match.onward
-    return Evidence(_facts(match, clues), line, clues.page.around(match.first, 3, 3), clues)
+    return Evidence(_facts(match, clues), line, clues.page.around(match.first, 3, 3), clues, match.captured)
 
 
 def _facts(match: Match, clues: Clues) -> Facts:

@@ -26,12 +26,16 @@ class Weight(IntEnum):
 
 @dataclass
 class Evidence:
-    """`line` and `nearby` are in lower case, with `'` for every quote."""
+    """What a signature judges: one place where its wording stands, and the log around it.
+
+    `line` and `nearby` are in lower case, with `'` for every quote. `captured` has the wording's named groups.
+    """
 
     facts: Facts
     line: str
     nearby: str
     log: Clues
+    captured: dict[str, str]
 
     def says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.line))

@@ -6,8 +6,6 @@ parts of CUB and Thrust, and changed a few signatures. cuDNN 8 and TensorRT 8 an
 **What to do.** Build with the last release that had it, or update the project.
 """
 
-import re
-
 from nvccfix._base.messages import FETCH, RUN
 from nvccfix._base.releases import dotted
 from nvccfix._faults.advice import install_toolkit
@@ -91,14 +89,8 @@ def _repair(evidence: Evidence) -> str:
     return RUN if has_shim else FETCH if facts.needed_cuda and facts.needed_cuda >= (11, 4) else ""
 
 
-def _is_refused(evidence: Evidence) -> Facts:
-    """Reads the one wording of the errors that nvccfix's own headers raise."""
-    major, minor = re.findall(r"builds it is (\d+)\.(\d+)", evidence.line)[0]
-    return evidence.given(needed_cuda=(int(major), int(minor)))
-
-
 def _refusal(evidence: Evidence) -> str:
-    construct = re.findall(r"imitated here \(([^()]*)", evidence.line)[0]
+    construct = " ".join(evidence.captured.get("construct", "").split())
     return f"nvccfix's headers cannot imitate this use of {evidence.facts.symbol}: {construct}."
 
 
@@ -112,11 +104,11 @@ SIGNATURES = (
     Signature(
         'k.cu(4): error: static assertion failed with "nvccfix: surface cannot be imitated here (a surface reference); '
         'the last CUDA that builds it is 11.8"',
-        r"nvccfix: (?P<symbol>\w+) cannot be imitated here \([^()\n]*\); the last cuda that builds it is \d+\.\d+",
+        r"nvccfix: (?P<symbol>\w+) cannot be imitated here \((?P<construct>[^()]*)\); the last cuda that builds it is "
+        r"<needed_cuda>",
         meaning=_refusal,
         advice=_advice,
         repair=FETCH,
-        when=_is_refused,
     ),
     Signature(
         'k.cu(4): error: class "cudaDeviceProp" has no member "clockRate"',

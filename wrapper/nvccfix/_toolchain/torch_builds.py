@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nvccfix._base.programs import numbers_in
 from nvccfix._base.releases import Version
-from nvccfix._rules._gpu_code import serves
+from nvccfix._command.architectures import number_of, runs_on
 
 
 class Build(NamedTuple):
@@ -19,6 +19,9 @@ class Build(NamedTuple):
     @property
     def address(self) -> str:
         return index_of("cu{}{}".format(*self.cuda))
+
+    def serves(self, gpu: str) -> bool:
+        return any(runs_on(("sm", name), number_of(gpu)) for name in self.architectures.split())
 
 
 # For x86-64, newest first. From torch/cuda/__init__.py of PyTorch 2.14.1, and its makers' plans for each release.
@@ -41,10 +44,7 @@ def fitting_build(gpus: Sequence[str], driver: Version | None, installed: str) -
     """
     release = numbers_in(installed)[:2]
     fitting = [
-        build
-        for build in _BUILDS
-        if (not driver or build.cuda[0] <= driver[0])
-        and all(serves([("sm", name) for name in build.architectures.split()], gpu.rstrip("af")) for gpu in gpus)
+        build for build in _BUILDS if (not driver or build.cuda[0] <= driver[0]) and all(map(build.serves, gpus))
     ]
     for build in fitting:
         if build.first <= release <= (build.last or release) and installed.partition("+")[0].replace(".", "").isdigit():
