@@ -42,6 +42,8 @@ ERRORS_VARIABLE = "NVCCFIX_WATCH_ERRORS"
 CURES_VARIABLE = "NVCCFIX_CURES"
 # Among those: the root of a toolkit that has taken the place of the build's own.
 TOOLKIT_VARIABLE = "NVCCFIX_RUN_TOOLKIT"
+# The g++ that compiles, with the gcc beside it, in place of those that the build names.
+GXX_VARIABLE = "NVCCFIX_RUN_GXX"
 
 # Stored beside a stand-in, so that `toolchains prune` can tell whether its build folder is still there.
 BUILD_VARIABLE = "NVCCFIX_BUILD"

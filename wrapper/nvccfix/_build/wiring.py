@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nvccfix._base.files import digest, write_atomically
 from nvccfix._base.programs import WINDOWS, which
-from nvccfix._base.settings import CURES_VARIABLE, RUN_VARIABLE, STEPS, VARIABLES, Settings, write_stored
+from nvccfix._base.settings import CURES_VARIABLE, GXX_VARIABLE, RUN_VARIABLE, STEPS, VARIABLES, Settings, write_stored
 from nvccfix._build.nested_cmake import publish
 from nvccfix._build.planner import Plan
 from nvccfix._build.stand_in import stand_in_environment, with_nvcc
@@ -94,7 +94,7 @@ class Wiring:
     def _kinds(self) -> Iterator[str]:
         """Lists what the preloaded library catches: see watch.c."""
         yield from ("nvcc", "cmake", "links")
-        if self._plan.conditions.marks or reaches_host_compiler(self._cured):
+        if self._plan.conditions.marks or reaches_host_compiler(self._cured) or GXX_VARIABLE in self._cures:
             yield "host"
         if self._cures.keys() - {FOLDERS_VARIABLE}:
             yield "cleared"

@@ -6,7 +6,7 @@ import os
 from itertools import takewhile
 
 from nvccfix._base.programs import program_name, which, without_version
-from nvccfix._base.settings import RUN_VARIABLE
+from nvccfix._base.settings import GXX_VARIABLE, RUN_VARIABLE
 from nvccfix._command.host_command import HostCommand
 from nvccfix._command.model import macro_name
 from nvccfix._command.standards import year_of
@@ -36,7 +36,7 @@ def launch_host(program: str, argv: list[str], settings: Settings) -> int:
     entry = note_host_call(journal, plan) if journal else ""
     if plan.findings or plan.warning:
         report(plan, settings, is_noted=bool(entry))
-    return finish_host(program, plan, settings, entry)
+    return finish_host(program if plan.argv[0] == argv[0] else plan.argv[0], plan, settings, entry)
 
 
 def plan_host(argv: Sequence[str], settings: Settings, environment: Mapping[str, str]) -> Plan:
@@ -66,8 +66,17 @@ def _plan(call: Call, settings: Settings) -> Plan:
     if "removed-cuda-api" in settings.enabled and _lacks_cxx_runtime(call, command):
         trailing.append("-lstdc++")
         _note(plan, "removed-cuda-api", Finding("linked the C++ runtime, which CUDA 13's launch code needs"))
-    plan.argv = [*call.launchers, call.nvcc, *leading, *call.words, *trailing]
+    plan.argv = [*call.launchers, _compiler(call, command), *leading, *call.words, *trailing]
     return plan
+
+
+def _compiler(call: Call, command: HostCommand) -> str:
+    """Gives the one that a cure has chosen for compiles, unless the command names clang or a cross compiler."""
+    name, chosen = without_version(program_name(call.nvcc)), call.environment.get(GXX_VARIABLE)
+    if not chosen or name not in ("gcc", "g++", "cc", "c++") or not command.values("-c"):
+        return call.nvcc
+    folder, gxx = os.path.split(chosen)
+    return which(chosen if "++" in name else os.path.join(folder, gxx.replace("g++", "gcc"))) or call.nvcc
 
 
 def _lacks_cxx_runtime(call: Call, command: HostCommand) -> bool:

@@ -8,7 +8,7 @@ from nvccfix._base.files import digest
 from nvccfix._base.programs import WINDOWS
 from nvccfix._cures.cure import Build
 from nvccfix._launch.objects import MARK_HEADER, mark_define
-from nvccfix._providers import cmake, compiles, gpus, host_compiler, python, toolkit, visual_studio
+from nvccfix._providers import cmake, compiles, gpus, host_compiler, older_gcc, python, toolkit, visual_studio
 from nvccfix._providers.conditions import EXTENSION, Conditions, meeting
 from nvccfix._recipe import needs
 from nvccfix._toolchain.python import installed_torch
@@ -43,6 +43,8 @@ def _provide(need: needs.Need, build: Build, conditions: Conditions) -> None:
             gpus.provide_architectures(need, build, conditions)
         case needs.HostCompiler():
             host_compiler.provide_host_compiler(need, build, conditions)
+        case needs.OlderGcc():
+            older_gcc.provide_older_gcc(need, build, conditions)
         case needs.InstalledPackage():
             python.provide_installed_package(need, build, conditions)
         case needs.PretendedGpu():

@@ -174,6 +174,13 @@ class HostCompiler(BaseNeed):
 
 
 @dataclass(frozen=True)
+class OlderGcc(BaseNeed):
+    """A gcc of at most this major version for the project's C and C++ files, whichever one the build names."""
+
+    newest: int = 0
+
+
+@dataclass(frozen=True)
 class InstalledPackage(BaseNeed):
     """A package of the user's Python, such as PyTorch, that an isolated build must see."""
 
@@ -236,6 +243,7 @@ Need = (
     | Architectures
     | Jobs
     | HostCompiler
+    | OlderGcc
     | InstalledPackage
     | CMakePackage
     | MSBuildFiles

@@ -6,7 +6,7 @@ from nvccfix._base.messages import FETCH, RUN
 from nvccfix._base.releases import RELEASES, dotted, gcc_package, newest_toolset, stl_floor
 from nvccfix._faults.advice import install_package, setting
 from nvccfix._faults.knowledge import is_among
-from nvccfix._faults.signature import Evidence, Signature, Weight, run_if_nvcc
+from nvccfix._faults.signature import Evidence, Signature, Weight, given, run_if_nvcc
 from nvccfix._faults.symptoms import MISSING_HEADER, MISSING_LIBRARY, missing_program
 from nvccfix._toolchain.msvc import describe_toolset
 
@@ -229,6 +229,14 @@ SIGNATURES = (
         meaning="The linker cannot find {library}, which comes with the C++ compiler or the Windows SDK.",
         advice=lambda e: install_package(e, "g++", f"Add a Windows SDK to Visual Studio. {_X64}"),
         when=lambda e: is_among(e.facts.library.lower(), "stdc++* kernel32.lib libcmt* msvcrt* *ucrt* msvcprt* rc.exe"),
+    ),
+    Signature(
+        "blake2s.c:330:9: error: size of array element is not a multiple of its alignment",
+        r"error: size of array element is not a multiple of its alignment",
+        meaning="The code makes an array of a type that is smaller than its alignment, which gcc refuses from 11 on.",
+        advice="Build with gcc 10, or move the type's `aligned` attribute to just after `struct`.",
+        repair=FETCH,
+        when=given(program="gcc-10"),
     ),
     Signature(
         "fatal error: filesystem: No such file or directory",
