@@ -18,6 +18,7 @@ def main() -> int:
     toolbox.enter_venv("tools.test", "[test]")
     toolbox.ensure_cmake()
     toolbox.fetch_wheel_toolkit()
+    toolbox.cuobjdump()
     if not _has_cuda_13_0():  # the tests expect its architectures and messages
         toolbox.use_wheel_toolkit()
     for name in toolbox.CMAKE_RELEASES:

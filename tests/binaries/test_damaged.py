@@ -1,6 +1,7 @@
 """Whatever is done to a file, the answer is a record or a clear refusal."""
 
 import zipfile
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -8,6 +9,8 @@ from hypothesis import strategies as st
 
 from nvccfix._base import limits
 from nvccfix._binaries import wheel
+from nvccfix._binaries.formats import read_symbols
+from nvccfix._binaries.reader import DamagedBinary
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.inspection import inspect_files
 from nvccfix._toolchain.device_code import device_code_in
@@ -39,6 +42,9 @@ def test_changed_bytes(samples, tmp_path, name, data):
     (tmp_path / name).write_bytes(content)
     inspection = inspected(tmp_path / name)
     assert len(inspection.files) + len(inspection.unreadable) == 1 or name.endswith(".whl")
+    if inspection.files and inspection.files[0].kind in ("program", "library") and not name.endswith(".whl"):
+        with suppress(DamagedBinary):  # a DLL is loaded only on Windows, so nothing above has read its symbols
+            read_symbols(str(tmp_path / name))
     assert isinstance(device_code_in(str(tmp_path / name)), list)
 
 

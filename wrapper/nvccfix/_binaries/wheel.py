@@ -23,6 +23,8 @@ def unpack_wheel(path: str, folder: str) -> list[str]:
             if sum(each.file_size for each in members) > WHEEL_BYTES:
                 raise DamagedBinary(f"unpacks to more than the limit of {describe_size(WHEEL_BYTES)}")
             for member in members:
+                if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise DamagedBinary("is damaged, or packed in a way that wheels are not")
                 if inside := _INSTALLED_AT_TOP.match(member.filename):
                     member.filename = member.filename[inside.end() :]
             return [os.path.relpath(wheel.extract(member, folder), folder) for member in members]
