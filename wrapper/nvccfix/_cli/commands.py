@@ -99,7 +99,7 @@ def explain(as_json: bool, log: str) -> int:
 @_json_option
 @_with_settings
 def doctor(as_json: bool, settings: Settings) -> int:
-    """Say whether this machine can compile CUDA. Exits 1 if it cannot."""
+    """Say whether this machine can compile CUDA, and whether its packages load. Exits 1 if it cannot compile."""
     from nvccfix._cli.doctor import examine_machine
 
     return examine_machine(settings, as_json)

@@ -94,6 +94,7 @@ def _undefined(case: Case, needer: Library, symbols: list[str], is_certain: bool
         cause = "it was built with a newer g++, or linked without libstdc++"
     else:
         cause = "a source or a library is missing from its link, or a library has changed"
+        step = "Add what defines that to the build. "
     message = f"{case.needs(needer, listed(symbols))}, which none of its libraries has"
     if is_certain:
         message, advice = f"{message}: {cause}", step + case.remedies.rebuild(case.subject)
