@@ -11,6 +11,7 @@ from nvccfix._cures._old_names import PARTS
 from nvccfix._faults.catalogue import missing_include as catalogued
 from nvccfix._faults.registry import load_fault
 from tests.faults.support import explain, names, under_run
+from tests.faults.wordings import FITTED_ADVICE
 from tests.support import NVCCFIX
 
 ARCH = "nvcc fatal   : Unsupported gpu architecture 'compute_89'"
@@ -38,6 +39,7 @@ CMAKE = "make: *** [CMakeFiles/k.dir/build.make:76: CMakeFiles/k.dir/k.cu.o] Err
         ("#error C++20 or later compatible compiler is required to use ATen.", "-std=c++20", "17"),
         (f"/usr/bin/nvcc -isystem=/usr/local/cuda-11.8/include -c k.cu\n{ARCH}", "another toolkit", "this is"),
         (f"Collecting numba-cuda-0.4.0\n{ARCH}", "needs CUDA 11.8 or later.", "0.4"),
+        *FITTED_ADVICE,
     ],
 )
 def test_advice(log, wanted, unwanted):

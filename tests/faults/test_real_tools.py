@@ -1,6 +1,7 @@
 """Each failure is made by the real tool, so that a signature cannot rest on a misremembered message."""
 
 import os
+import re
 import shutil
 import sys
 
@@ -112,6 +113,22 @@ def test_the_host_compiler(project, source, options, fault, facts):
 def test_nvcc(project, source, fault, facts):
     project.write("k.cu", f"{source}\n")
     assert_named(output_of(project, DEVICE), fault, **facts)
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["#include <vector>\nstd::vector<int &> v;", "struct A {}\nnamespace std { int vector; }\n#include <vector>"],
+)
+def test_the_host_compiler_is_not_blamed_for_the_projects_own_error(project, source):
+    project.write("k.cu", f"{source}\n")
+    log = output_of(project, DEVICE)
+    assert re.search(r"/c\+\+/.*: error", log), log
+    assert names(log) == []
+
+
+def test_an_unknown_tools_last_words_are_its_error(project):
+    project.makefile("@date -d never")
+    assert result_of(output_of(project, "make"))["first_error"]["text"].startswith("date: invalid date")
 
 
 def test_ptxas(project):

@@ -23,6 +23,12 @@ WORDINGS = {
         "RuntimeError: Torch is not able to use GPU",
         "No GPU/TPU found, falling back to CPU.",
         "INTERNAL: no supported devices found for platform CUDA",
+        "Warp CUDA error: Failed to get driver entry point 'cuInit' (CUDA error 34)",
+        "CUDA error at k.cu:9 code=35(cudaErrorInsufficientDriver)",
+        "CUDA failure 100: no device",
+        "cuInit returned 999",
+        "There was an error before creating cudnn handle (500): cudaErrorSymbolNotFound : named symbol not found",
+        "I external/tsl/tsl/cuda/cudart_stub.cc:28] Could not find cuda drivers on your machine",
     ),
     "no-kernel-image": (
         "RuntimeError: CUDA error: CUBLAS_STATUS_ARCH_MISMATCH when calling cublasGemmEx",
@@ -60,6 +66,13 @@ WORDINGS = {
     "runtime-library": (
         'OSError: [WinError 127] Error loading "C:\\nvidia\\bin\\cudnn_adv_infer64_8.dll" or one of its dependencies.',
         "NvvmSupportError: libNVVM cannot be found.",
+        "CUDA_PATH is set but CUDA wasn't able to be loaded.",
+        "E cuda_dnn.cc:439] Could not create cudnn handle: CUDNN_STATUS_INTERNAL_ERROR",
+        'OSError: [WinError 182] Error loading "D:\\torch\\lib\\fbgemm.dll" or one of its dependencies.',
+        "ImportError: DLL load failed while importing cupy_backends: The specified procedure could not be found.",
+        "Process finished with exit code -1073741515 (0xC0000135)",
+        "llama-server exited with status 3221225785",
+        "ERROR 10-24 21:42:49 registry.py:267] ImportError: libcudart.so.12: cannot open shared object file",
         "Can't find libdevice directory ${CUDA_DIR}/nvvm/libdevice.",
         "RuntimeError: Unable to load cuSPARSE. Is it installed?",
         "Invalid handle. Cannot load symbol cudnnCreateTensorDescriptor",
@@ -187,7 +200,55 @@ WORDINGS = {
     ),
 }
 
+NO_KERNEL = "RuntimeError: CUDA error: no kernel image is available for execution on the device"
+RTX_5090 = (
+    "NVIDIA GeForce RTX 5090 with CUDA capability sm_120 is not compatible with the current PyTorch installation."
+)
+OLD_DRIVER = "RuntimeError: The NVIDIA driver on your system is too old (found version 11040). Go to pytorch.org"
+OTHER_TORCH = "ImportError: /env/site-packages/{}/_C.so: undefined symbol: _ZN3c104cuda9SetDeviceEi"
+FRAME = '  File "/env/site-packages/{}/ops.py", line 9, in forward\n  File "/env/site-packages/torch/_ops.py", line 7\n'
+
+# A log, what its advice must say, and what it must not.
+FITTED_ADVICE = (
+    (f"{RTX_5090}\n{NO_KERNEL}", "--force-reinstall torch --index-url https://download.pytorch.org/whl/cu128", "8.6"),
+    (f"PyTorch version: 2.8.0+cu128\nGeForce GTX 1080\n{FRAME.format('torch')}{NO_KERNEL}", "torch==2.8.0 ", "cu128"),
+    (f"NVIDIA GeForce RTX 5090\n{FRAME.format('vllm')}{NO_KERNEL}", "--upgrade vllm", "Build it"),
+    (f"Tesla V100\n{FRAME.format('vllm')}{NO_KERNEL}", "older release of vllm", "--upgrade"),
+    (f"NVIDIA H100\n{FRAME.format('ops-1-linux-x86_64.egg')}{NO_KERNEL}", "TORCH_CUDA_ARCH_LIST=9.0", "8.6"),
+    (f"{FRAME.format('unheard_of')}{NO_KERNEL}", "`nvccfix doctor`", "unheard"),
+    ("Device 0: GeForce GTX 1070, compute capability 6.1\nCUDA error 209 at k.cu:9", "--arch 61", "86"),
+    (OLD_DRIVER, "whl/cu118", "cu128"),
+    ("CUDA error 34: CUDA driver is a stub library", "`stubs`", "restart"),
+    ("Failed to initialize NVML: Driver/library version mismatch", "Restart", "install"),
+    ("cudaGetDeviceCount() returned 802", "fabric", "Update"),
+    (OTHER_TORCH.format("torchaudio"), "--force-reinstall torch torchaudio`", "--no-binary"),
+    (OTHER_TORCH.format("unheard_of"), "--no-build-isolation .`", "unheard"),
+    ("ImportError: libcufft.so.11: cannot open shared object file", "nvidia-cufft-cu12", "cu11"),
+    ("Could not locate cudnn_ops_infer64_8.dll.", '"nvidia-cudnn-cu12==8.*"', "export"),
+    (
+        "C:\\ai\\python_embeded\\a.py\nTorch not compiled with CUDA enabled",
+        "`python_embeded\\python.exe -m pip",
+        "`pip",
+    ),
+    ("PS C:\\src> nvcc k.cu\nfatal error C1060: out of heap space", '`$env:MAX_JOBS = "2"`', "set "),
+    (
+        "Device 0: RTX 4090\nnvcc fatal : Unsupported gpu architecture 'compute_89'",
+        "Install CUDA 11.8 or later",
+        "-arch",
+    ),
+    ("Device 0: RTX 4090\nnvcc fatal : Unsupported gpu architecture 'compute_70'", "-arch=sm_89", "Install"),
+    ("nvcc fatal : Unsupported gpu architecture 'compute_86'", "-arch=sm_80", "-arch=sm_86"),
+    ("RuntimeError: FlashAttention only supports Ampere GPUs or newer.", "no build helps", "ARCH"),
+    ("ERROR: a-1-cp310-cp310-linux_x86_64.whl is not a supported wheel on this platform.", "tags", "--force"),
+)
+
 NEAR_MISSES = (
+    "Unable to initialize backend 'tpu': INTERNAL: Failed to open libtpu.so: libtpu.so: cannot open shared object file",
+    "W tensorflow/dso_loader.cc:64] Could not load dynamic library 'libnvinfer.so.7'\nValueError: shapes do not match",
+    "I0625 11:35:55.9 1 a.py:8] libfast.so: cannot open shared object file\nValueError: shapes do not match",
+    "E: installing cuda failed with exit code 100",
+    "CUDA error at k.cu:35 code=700",
+    "go: errors parsing go.mod:\ngo.mod:3: invalid go version '1.22.4': must match format 1.23\nmake: *** [a] Error 1",
     "cat: /src/cuda/k.cu: Unknown error 521",
     "RuntimeError: CUDA failed with error out of memory",
     "Error: the CUDA graph is not available before capture",

@@ -232,6 +232,12 @@ _TABLE = (
 COMPONENTS = {component.name: component for component in _TABLE}
 
 _LIBRARY_FILE = re.compile(r"(?:-l:?)?(?:lib)?(.+?)(?:(?:32|64)_[\d_.]+|(?:_\d+)+)?(?:\.(?:so[.\d]*|a|lib|dll|dylib))?")
+# The libraries whose names do not follow CUDA's major release, each number with the releases that have it.
+_OWN_NUMBERS: dict[str, dict[int, tuple[int, ...]]] = {
+    "cufft": {10: (11,), 11: (12,), 12: (13,)},
+    "cusolver": {11: (11, 12), 12: (13,)},
+    "cusparse": {12: (12, 13)},
+}
 _STATIC = re.compile(r"_static(?:_nocallback)?$")
 _CMAKE_VARIABLE = re.compile(
     r"(?:cuda(?:toolkit)?_)?(.+?)_(?:lib|librar(?:y|ies)|includes?)(?:_(?:dirs?|path))?(?:-notfound)?"
@@ -250,6 +256,14 @@ def by_library(library: str) -> Component | None:
     match = _LIBRARY_FILE.fullmatch(re.split(r"[\\/]", library)[-1].lower())
     name = _STATIC.sub("", match[1]) if match else ""
     return next((part for part in _TABLE if any(fnmatchcase(name, known.lower()) for known in part.libraries)), None)
+
+
+def majors_with(library: str) -> tuple[int, ...]:
+    """Gives the major releases of CUDA that have a file of this very name. Empty if all do, or it is not known."""
+    component, number = by_library(library), re.search(r"(?:\.so\.|64_|_)(1\d)", library)
+    if not component or not number or not component.in_toolkit or component.name in ("curand", "cufile"):
+        return ()
+    return _OWN_NUMBERS.get(component.name, {}).get(int(number[1]), (int(number[1]),))
 
 
 def by_symbol(symbol: str) -> Component | None:

@@ -4,6 +4,7 @@ import os
 import re
 from functools import cache
 
+from nvccfix._base import components
 from nvccfix._base.components import COMPONENTS, Component, by_library, by_symbol
 
 _HASH = re.compile(r"[-.][0-9a-f]{8,}(?=\.(so|dll))")  # what auditwheel and delvewheel add to a bundled copy
@@ -17,12 +18,6 @@ _TORCH_SYMBOL = re.compile(
     r"_Z(T[VISHW]|GV|Z)?N[KRO]*(2at|3c10|4c10d|5torch|6caffe2|8pybind116detail11type_casterIN(2at|3c10))"
     r"|(_Z\d+)?_?(THP|THC)|aoti_torch_|torch_"
 )
-# The libraries whose names do not follow CUDA's major release, each number with the releases that have it.
-_OWN_NUMBERS: dict[str, dict[int, tuple[int, ...]]] = {
-    "cufft": {10: (11,), 11: (12,), 12: (13,)},
-    "cusolver": {11: (11, 12), 12: (13,)},
-    "cusparse": {12: (12, 13)},
-}
 _STANDARD_SYMBOL = re.compile(r"_Z(T[VIST])?N?K?S[tsiod]|__cxa_")
 
 
@@ -54,10 +49,7 @@ def cuda_major(names: tuple[str, ...]) -> int | None:
 
 def majors_with(library: str) -> tuple[int, ...]:
     """The major releases of CUDA that have a library of this very name. Empty if all do, or it is not known."""
-    component, number = cuda_component(library), re.search(r"(?:\.so\.|64_|_)(1\d)", _HASH.sub("", library))
-    if not component or not number or not component.in_toolkit or component.name in ("curand", "cufile"):
-        return ()
-    return _OWN_NUMBERS.get(component.name, {}).get(int(number[1]), (int(number[1]),))
+    return components.majors_with(_HASH.sub("", library))
 
 
 def is_torch_symbol(symbol: str) -> bool:

@@ -43,7 +43,7 @@ class Reading:
             lines = self.diagnosis.page.lines if self.diagnosis.page else []
             follows_a_check = any(line.number == fatal.line - 1 and _CHECK.match(line.text) for line in lines)
             return fatal.text if fatal.rule != "hidden-error" or follows_a_check else ""
-        return error.text if error and _STOPS_THE_BUILD.search(error.text) else ""
+        return error.text if error and not error.is_guess and _STOPS_THE_BUILD.search(error.text) else ""
 
 
 def read_log(observation: Observation, *, repairs: Container[str], tool: str, nvcc: str, folder: str) -> Reading:

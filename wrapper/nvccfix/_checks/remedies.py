@@ -17,13 +17,11 @@ from nvccfix._checks.subject import Subject
 from nvccfix._command.quoting import quote_shell
 from nvccfix._command.windows_line import quote_for_cmd
 from nvccfix._toolchain import conda
-from nvccfix._toolchain.torch_builds import fitting_build, index_of
+from nvccfix._toolchain.torch_builds import TORCHS_OWN, fitting_build, index_of
 
 if TYPE_CHECKING:
     from nvccfix._checks.packages import Package
 
-# PyTorch's own index has these for each CUDA that it has PyTorch for, and PyPI has no source of most.
-_TORCHS = ("torch", "torchvision", "torchaudio", "torchcodec", "torchtext", "torchao", "xformers")
 _CUDA_IN_NAME = re.compile(r"(?<=[-_]cu)\d\d$|(?<=[-_]cuda)\d\d(?=x$|[-_])")
 
 
@@ -102,7 +100,7 @@ class Remedies:
         package, torch = subject.package, self._hosts.torch
         if package and package.name == "torch":
             return reinstall(package, self._destination.python)
-        if not (package and torch and _is_ready_made(package) and (_pins_torch(package) or package.name in _TORCHS)):
+        if not (package and torch and _is_ready_made(package) and (_pins_torch(package) or package.name in TORCHS_OWN)):
             return self.rebuild(subject)
         installed = self._installed_version("torch") or torch.version
         words = ["--upgrade", package.name, f"torch=={installed}", *_index(installed)]
@@ -169,7 +167,7 @@ class Remedies:
         package, torch = subject.package, self._hosts.torch
         major = self.major_for(subject, library)
         if subject.uses_torch and torch and torch.cuda and torch.cuda[0] != major:
-            if package and package.name in _TORCHS and _is_ready_made(package) and not _pins_torch(package):
+            if package and package.name in TORCHS_OWN and _is_ready_made(package) and not _pins_torch(package):
                 words = (
                     "--force-reinstall",
                     "--no-deps",
@@ -221,7 +219,7 @@ class Remedies:
     def _torchs_own(self, package: "Package") -> str:
         found = fitting_build(self._destination.gpus, self._destination.driver_cuda, "")
         torch = self._hosts.torch
-        if package.name not in _TORCHS or not found or (torch and torch.cuda == found[0].cuda):
+        if package.name not in TORCHS_OWN or not found or (torch and torch.cuda == found[0].cuda):
             return ""
         command = self._pip(package, "--force-reinstall", "torch", package.name, "--index-url", found[0].address)
         return f"Install it with PyTorch, both for CUDA {dotted(found[0].cuda)}: `{command}`."
@@ -259,7 +257,9 @@ def _was_built_here(package: "Package") -> bool:
     """No public index takes a wheel named for plain `linux`. Some makers rename theirs and leave the tags inside."""
     if package.wheel:
         return "-linux_" in os.path.basename(package.wheel) and not _index(package.version)
-    return any("-linux_" in tag for tag in package.tags) and not _index(package.version) and package.name not in _TORCHS
+    return (
+        any("-linux_" in tag for tag in package.tags) and not _index(package.version) and package.name not in TORCHS_OWN
+    )
 
 
 def _is_ready_made(package: "Package") -> bool:

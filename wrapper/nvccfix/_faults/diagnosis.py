@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nvccfix._base.messages import FETCH, RUN
 from nvccfix._base.releases import Versions
@@ -107,7 +107,7 @@ def _read(lines: list[Line], situation: Situation, under_run: bool) -> tuple[Dia
     causes = [*_causes(fatal, True, situation, in_commands), *_causes(warnings, False, situation, in_commands)]
     error = None if fatal else outcome.first_error()
     if error:
-        error = FirstError(error.number, _shortened(error.text), [_shortened(text) for text in error.context])
+        error = replace(error, text=_shortened(error.text), context=[_shortened(text) for text in error.context])
     has_succeeded = outcome.finished_at >= 0 and not outcome.has_failed
     sureness = max(map(_sureness, fatal), default=_SURE if has_succeeded else _UNKNOWN)
     return Diagnosis(causes, error, clues.under_run, page), sureness
@@ -124,7 +124,8 @@ def _fatal(sightings: list[Sighting], outcome: Outcome) -> list[Sighting]:
     if causes or outcome.errors:
         return causes
     # Of after-effects, the first is nearest to the error.
-    lesser = weighing(Weight.HINT, Weight.PROBE) or weighing(Weight.AFTER_EFFECT)[:1]
+    after_effects = weighing(Weight.AFTER_EFFECT)[:1] if outcome.complaint is None else []
+    lesser = weighing(Weight.HINT, Weight.PROBE) or after_effects
     return lesser if lesser or outcome.has_failed else weighing(Weight.NOTE)
 
 

@@ -42,6 +42,8 @@ _PREFIXES = (
     r"cargo:warning=|warning: [\w-]+@[\d.]+: ",
     r"\[(?:stdout|stderr|build|cmake|rank\d+)\]:?|DEBUG ",
     r"[│┃]",
+    r"\(\w+ pid=\d+\)|ERROR \d\d-\d\d \d\d:\d\d:\d\d \[?[\w./]+:\d+]",  # vLLM and Ray
+    r"E(?= {3})",  # pytest
 )
 _PREFIX = re.compile(f"(?: {{0,40}}(?:{'|'.join(_PREFIXES)})){{1,5}}")
 # One stray byte makes a whole UTF-8 log read as a code page. Consoles garble gcc's quotes in the same way.

@@ -56,18 +56,34 @@ _PROGRESS = re.compile(
     r"no work"
     r"|(\S*[/\\-])?(g?cc|[gc]\+\+|clang(\+\+)?|nvcc|cl)(\.exe)? [-/\w]"
 )
+# What a tool that nvccfix does not know may say as it fails.
+_COMPLAINT = re.compile(
+    r"(?<![\w/.=-])(errors?|invalid|illegal|unexpected|unknown|unrecogni[sz]ed|unsupported|undefined|missing|denied"
+    r"|refused|corrupt\w*|malformed|cannot|can't|couldn't|could not|unable to|must|no such|too (old|new|many|few)"
+    r"|not (found|supported|allowed|set|installed|defined|exist)|failed to|is required|bad)(?![\w/=-]|\.\w)"
+)
+# What build tools add around a failure, and a traceback's lines.
+_NO_COMPLAINT = re.compile(
+    r"g?make(\[\d+])?: |file '|traceback|during handling|the above exception|see above|test |\[ |if |echo |from |"
+    r"import "
+    r"|.*(error originates|for (more )?(details|information)|see also|exit (code|status)|error_|\d error\(s\))"
+)
+_COMPLAINT_LINES = 3  # above the first after-effect
 _MOST_CONTEXT = 6
 
 
 @dataclass
 class FirstError:
+    """The error that no fault explains. `is_guess` if it has no error's form, and only stands where one would."""
+
     number: int
     text: str
     context: list[str]
+    is_guess: bool = False
 
 
 class Outcome:
-    """Lines are known by their place in the page. `after_effects` are those that only say that something failed."""
+    """Sorts a log's lines, by their place in the page. `after_effects` only say that something failed."""
 
     def __init__(self, page: Page, after_effects: Container[int]) -> None:
         self._page = page
@@ -77,12 +93,25 @@ class Outcome:
         self._failures = [place for place in places if not _HARMLESS.search(page.plain[place][:1000])]
         self.errors = [place for place in self._failures if not self._only_announces(place, after_effects)]
         self.has_failed = bool(self._failures)
+        self.complaint = None if self.errors else self._complaint(after_effects)
         backwards = reversed(range(len(page.plain)))
         self._progress_at = next((place for place in backwards if _PROGRESS.match(page.plain[place][:300])), -1)
 
     def _only_announces(self, place: int, after_effects: Container[int]) -> bool:
         is_heading = re.fullmatch(r"cmake error at .*:", self._page.plain[place])
         return place in after_effects or bool(is_heading and place + 1 in after_effects)
+
+    def _complaint(self, after_effects: Container[int]) -> int | None:
+        """Finds a tool's own words for its failure, right above the line that says that it failed."""
+        end = self._failures[0] if self._failures else 0
+        complaint = None
+        for place in reversed(range(max(end - _COMPLAINT_LINES, self.finished_at + 1), end)):
+            line = self._page.plain[place][:1000]
+            if _PROGRESS.match(line) or _HARMLESS.search(line):
+                break
+            if place not in after_effects and _COMPLAINT.search(line) and not _NO_COMPLAINT.match(line):
+                complaint = place
+        return complaint
 
     def goes_on_after(self, place: int) -> bool:
         """Whether the build got past this line, with no failure anywhere."""
@@ -105,6 +134,9 @@ class Outcome:
     def first_error(self) -> FirstError | None:
         if not self._failures:
             return None
+        if self.complaint is not None:
+            first, *rest = self._page.lines[self.complaint : self._failures[0]]
+            return FirstError(first.number, first.text.strip(), [line.text for line in rest], is_guess=True)
         place = (self.errors or self._failures)[0]
         plain, line, below = self._page.plain[place], self._page.lines[place], self._page.lines[place + 1 : place + 60]
         indented = [each.text for each in takewhile(lambda each: _indent(each.text) > _indent(line.text), below)]

@@ -14,7 +14,16 @@ from nvccfix._faults.signature import Evidence, Signature, Weight
 from nvccfix._faults.wording import Match
 
 # A warning, or a traceback's quotation of the source.
-_NOT_YET_AN_ERROR = re.compile(r"warning( [a-z#]+[\d-]+d?)?( ?:|\])|^raise |^w\d{4} [\d:.]+ |^(print|warnings\.warn)\(")
+_NOT_YET_AN_ERROR = re.compile(
+    r"warning( [a-z#]+[\d-]+d?)?( ?:|\])|^raise |^w\d{4} [\d:.]+ |^(print|warnings\.warn)\(|^:? ?w (tensorflow|"
+    r"external)/"
+)
+_INFORMS = re.compile(r"i\d{4} [\d:.]+ |:? ?i (tensorflow|external)/|info[: ]")
+# JAX and TensorFlow try every backend at each start, and say so of those that are not there.
+_ROUTINE = re.compile(
+    r"initialize backend '(tpu|rocm)|libtpu\.so|tf-trt warning|dynamic library 'libnvinfer|dlopen some tensorrt"
+    r"|unable to register cu\w+ factory"
+)
 _ENDS_THE_BUILD = re.compile(r"(error|code|status)[ =](127|9009)\b|\*\*\* \[|^failed: ", re.MULTILINE)
 _LONG_LINE = 1500
 _INLINE_NAMESPACE = re.compile(r"::(?:(?:THRUST|CUB|_V)_\d\w+|__cxx11|__\d)(?=::)")
@@ -51,7 +60,7 @@ def find_sightings(clues: Clues, outcome: Outcome, faults_in_commands: Container
 
 
 def _sighting(fault: str, signature: Signature, match: Match, evidence: Evidence) -> Sighting | None:
-    verdict = signature.when(evidence)
+    verdict = not _ROUTINE.search(evidence.line) and signature.when(evidence)
     if isinstance(verdict, Facts):
         evidence = replace(evidence, facts=verdict)
     return Sighting(fault, signature, match, evidence, signature.weight) if verdict else None
@@ -61,7 +70,9 @@ def _evidence(clues: Clues, match: Match) -> Evidence:
     line = clues.page.plain[match.first]
     if len(line) > _LONG_LINE:  # as in a log that was pasted without its line breaks
         line = match.before + match.onward
-    return Evidence(_facts(match, clues), line, clues.page.around(match.first, 3, 3), clues, match.captured)
+    return Evidence(
+        _facts(match, clues), line, clues.page.around(match.first, 3, 3), clues, match.captured, match.first
+    )
 
 
 def _facts(match: Match, clues: Clues) -> Facts:
@@ -90,7 +101,7 @@ def _weight_in_place(sighting: Sighting, outcome: Outcome) -> Weight:
     # pkg-config's error names no package. The status line above it does.
     is_required = re.search(r"(?i)cmake error at \S*findpkgconfig", page.around(place, 0, 4))
     is_status = re.match(r"\s*-- [A-Z]" if is_required else r"\s*-- +[A-Z]", page.lines[place].text)
-    if place < outcome.finished_at or is_status:
+    if place < outcome.finished_at or is_status or _INFORMS.match(page.plain[place]):
         return max(weight, Weight.NOTE)
     if heading == "cmake warning":
         return Weight.WARNING if weight == Weight.HINT else max(weight, Weight.NOTE)

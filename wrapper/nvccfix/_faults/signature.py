@@ -28,7 +28,8 @@ class Weight(IntEnum):
 class Evidence:
     """What a signature judges: one place where its wording stands, and the log around it.
 
-    `line` and `nearby` are in lower case, with `'` for every quote. `captured` has the wording's named groups.
+    `line` and `nearby` are in lower case, with `'` for every quote. `captured` has the wording's named groups, and
+    `place` is the line's index in the page.
     """
 
     facts: Facts
@@ -36,6 +37,7 @@ class Evidence:
     nearby: str
     log: Clues
     captured: dict[str, str]
+    place: int
 
     def says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.line))

@@ -99,6 +99,10 @@ UNLOADABLE_LIBRARY = (
     r"'(?:\S*[/\\]|[a-z]:[^'\n]*\\)?(?P<library>[\w+-]+\.(?:so[.\d]*(?<!\.)|dll))",
     r"(?<![\w.+-])(?P<library>[\w+-]+\.(?:so[.\d*\[\]-]*|dll))' (?:is |was )?(?:not found|missing)(?! \(try)",
     r"(?<![\w.+-])(?P<library>[\w+-]+\.so[.\d]*) => not found",
+    r"could not find module '(?:[^'\n]*\\)?(?P<library>(?:cu|nv)[\w-]*\.dll)",
+    r"(?:failure finding|dlopen error: |library is not found: |error loading) "
+    r"'(?P<library>lib[\w+-]+\.so[.\d]*(?<!\.))",
+    r"(?:找不到|cannot find|没有找到)\s?(?P<library>[\w+-]+\.dll)",
     r"library not loaded: '\S*?(?P<library>[\w+.-]+\.dylib)",
     r"unable to load (?:shared library|dll) '<library>",  # .NET
 )
@@ -106,8 +110,21 @@ UNLOADABLE_LIBRARY = (
 MISSING_MODULE = (r"no module named '<module>",)
 
 
+def error_code(*codes: int) -> tuple[str, ...]:
+    """Gives the wordings of CUDA's errors by their numbers, which the runtime and the driver share."""
+    source = (
+        r"(?<![\w/.-])(?:cuda|cuinit|cuda[a-z]+|cumodule[a-z]+|cuctx[a-z]+|cudevice[a-z]+|curesult|"
+        r"driver)(?:\(\S{0,20}\))?"
+    )
+    link = (
+        r"(?:[\s_:=(#\[-]{1,4}(?:api|runtime|driver|call|init\w*|fail\w*|with|returned|err|error|code|status|"
+        r"result)){1,5}"
+    )
+    return tuple(rf"{source}{link}[\s:=(#\[]{{1,3}}{code}(?![\w.]\w|\w)" for code in codes)
+
+
 def missing_program(names: str) -> tuple[str, ...]:
-    """`names` is an alternation."""
+    """Gives the wordings of a program that is not found. `names` is an alternation."""
     program = rf"(?<![\w.+-])(?P<program>(?:{names})(?:\.exe)?)(?![\w+])"
     return (
         rf"{program}': (?:command )?not found",

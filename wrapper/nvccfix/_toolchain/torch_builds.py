@@ -32,6 +32,9 @@ _BUILDS = (
     Build((11, 8), "50 60 70 75 80 86 90", (2, 0), (2, 7)),
 )
 
+# PyTorch's own index has these for each CUDA that it has PyTorch for, and PyPI has no source of most.
+TORCHS_OWN = ("torch", "torchvision", "torchaudio", "torchcodec", "torchtext", "torchao", "xformers")
+
 
 def index_of(variant: str) -> str:
     return f"https://download.pytorch.org/whl/{variant}"

@@ -5,6 +5,7 @@
 **What to do.** Build only for your own GPU. If that one is too old, the code cannot run on it.
 """
 
+from nvccfix._command.architectures import number_of
 from nvccfix._faults.advice import name_the_gpu
 from nvccfix._faults.facts import Facts
 from nvccfix._faults.knowledge import is_among, span
@@ -36,12 +37,21 @@ def _meaning(evidence: Evidence) -> str:
     return f"The code needs {needed}, and the build names an older one."
 
 
+def _advice(evidence: Evidence) -> str:
+    needed, gpu = number_of(evidence.facts.architecture or "0"), evidence.log.gpu
+    is_running = evidence.says(r"gpus|devices|runtimeerror|valueerror") or evidence.log.has(r"[/\\]triton[/\\]")
+    if is_running or (gpu and int(gpu) < needed):
+        which = f"Your GPU is sm_{gpu}" if gpu else "Your GPU is older"
+        return f"{which}, and no build helps. Switch off the feature that needs this code, or use a newer GPU."
+    return name_the_gpu(evidence, at_least=needed)
+
+
 SIGNATURES = (
     Signature(
         'k.cu(40): error: identifier "__hdiv" is undefined',
         UNKNOWN_NAME,
         meaning=_meaning,
-        advice=name_the_gpu,
+        advice=_advice,
         when=_is_an_intrinsic,
     ),
     Signature(
@@ -58,19 +68,23 @@ SIGNATURES = (
             r"only supported on gpus with compute capability of at least <architecture>",
             r"no instance of overloaded function '__h(?:add|sub|mul|fma|max|min)\w*' matches",
             r"only supports (?:ampere|hopper|turing) gpus or newer",
+            r"error: .*\b(?:requires?|only supports?) (?:an? )?(?:gpus? with )?(?:sm ?[7-9]\d|ampere|hopper)\b",
+            r"not supported for the current gpu\. minimum capability: <architecture>",
+            r"type fp8e4nv not supported in this architecture",
+            r"fp8e4nv data type is not supported on cuda arch . <architecture>",
             r"triton only supports devices of cuda capability >= <architecture>",
             r"more than one conversion function from '(?:const )?(?:__nv_bfloat16|nv_bfloat16)' to",
             r"no suitable user-defined conversion from '(?:__)?nv_bfloat162?' to '(?:const )?__half",
         ),
         meaning=_meaning,
-        advice=name_the_gpu,
+        advice=_advice,
         when=lambda e: not e.is_near(r"without\s'\.sync"),
     ),
     Signature(
         "k.cu(3): error: name must be a namespace name\n  using namespace nvcuda;",
         r"name (must be a namespace name|followed by '::' must be a class or namespace name)~\b(nvcuda|wmma)\b",
         meaning=_meaning,
-        advice=name_the_gpu,
+        advice=_advice,
         when=given(architecture="70"),
     ),
 )

@@ -2,12 +2,12 @@
 
 **Cause.** Its build found no toolkit or no GPU and quietly left CUDA out, or a CPU-only wheel was installed.
 
-**What to do.** Build it again with CUDA switched on, and read that build's output.
+**What to do.** Install its CUDA build, or build it again with CUDA switched on and read that build's output.
 """
 
-from nvccfix._faults.advice import pip_install, setting
 from nvccfix._faults.knowledge import is_among
-from nvccfix._faults.signature import Evidence, Signature, Weight
+from nvccfix._faults.package_advice import fitting_torch, get_cuda_build
+from nvccfix._faults.signature import Signature, Weight
 from nvccfix._faults.symptoms import MISSING_MODULE
 
 _COMPILED = (
@@ -15,24 +15,18 @@ _COMPILED = (
     "_[a-z]* *._[a-z]* *_ops *_gpu gpu_* *.cuda.* cython_* *Attention"
 )
 
-
-def _rebuild(evidence: Evidence) -> str:
-    if evidence.log.tool in ("cmake", "make") or evidence.says("kokkos|opencv|gromacs|lightgbm|xgboost|llama"):
-        return "Build it again with its CUDA option on, and check that the configure step finds the toolkit."
-    build = pip_install(evidence, "-v --no-build-isolation --no-cache-dir PACKAGE")
-    return f"With a CUDA PyTorch and a toolkit installed, {setting(evidence, 'FORCE_CUDA', '1')} and use {build}."
-
-
 SIGNATURES = (
     Signature(
         "AssertionError: Torch not compiled with CUDA enabled",
         (
             r"torch not compiled with cuda",
             r"pytorch is not linked with support for cuda",
+            r"module 'torch\._c' has no attribute '_cuda_",
+            r"without aten_cuda library",
             r"torch\.version\.cuda~('nonetype' object|expected string or bytes-like object)",  # it is None there
         ),
         meaning="The installed PyTorch is a CPU-only build.",
-        advice="Install PyTorch's CUDA build, with the command from pytorch.org.",
+        advice=fitting_torch,
     ),
     Signature(
         "RuntimeError: Not compiled with GPU support",
@@ -64,17 +58,24 @@ SIGNATURES = (
             r"'_opnamespace' '\w+' object has no attribute",
             r"(have|has) not (compiled|built) \w+ with (cuda|gpu)",
             r"doesn't have (cuda|nccl) built in",
-            r"module 'torch\._c' has no attribute '_cuda_",
-            r"without aten_cuda library",
             r"(error|exception): .*\brequires (the )?(cuda|c\+\+) extensions?",
             r"(error|exception): .*\binstall(ed)? (the |a )?(cuda|gpu|cpu)(.only|.enabled)? (version|build)",
             r"(error|exception): .*\b(cuda|gpu) (is|was) not enabled",
             r"(error|exception): .*\b(compile|build) (it )?with \w*(cuda|gpu)=(1|on)\b",
             r"no registered platform called 'cuda",
+            r"executionprovider'] does not contain a subset of available",
+            r"cuda execution provider is (either )?not (enabled|available)",
+            r"asked to use 'cudaexecutionprovider.*but the available",
+            r"device api (cuda|gpu) is not enabled",
+            r"(cuda|gpu) (tree )?learner was not enabled",
+            r"backend 'cuda' is not in the list of known backends",
+            r"unknown backend:? '(cuda|gpu)",
+            r"(cuda|gpu)\b.{0,30} (was|is) (not enabled|disabled) (at|during|when) (compil|build)",
+            r"(compiled|built) without (support for )?(nvidia )?gpu offload",
             r"(library version|cuda binary) not found.*libbitsandbytes",
         ),
         meaning="This package was installed without its CUDA code, or that code failed to load.",
-        advice=_rebuild,
+        advice=get_cuda_build,
     ),
     Signature(
         "Darknet is compiled to only use the CPU.  GPU is disabled.",
@@ -86,9 +87,10 @@ SIGNATURES = (
             r"(module|extension|op|kernel)s?\b(?!: cuda_error)",
             r"'(cuda|tensorrt)executionprovider' is not in available",
             r"only cpu ops can be compiled",
+            r"(cuda|gpu)\W{1,2}(kernels?|extensions?|ops|backend) (is |are )?unavailable",
         ),
         meaning="This package was installed without its CUDA code, or that code failed to load.",
-        advice=_rebuild,
+        advice=get_cuda_build,
         weight=Weight.PROBE,
         is_guess=True,
     ),
@@ -97,13 +99,13 @@ SIGNATURES = (
         "'project_fwd'",
         (r"\b_c\b~'nonetype' object has no attribute", r"'nonetype' object has no attribute '\w+_(fwd|forward|cuda)\b"),
         meaning="The package's compiled extension was not built or did not load, and it went on without it.",
-        advice=_rebuild,
+        advice=get_cuda_build,
     ),
     Signature(
         "ModuleNotFoundError: No module named 'mmcv._ext'",
         MISSING_MODULE,
         meaning="{module} is a compiled extension, which was not built for this Python, or the source folder hides it.",
-        advice=_rebuild,
+        advice=get_cuda_build,
         when=lambda e: is_among(e.facts.module, _COMPILED),
         weight=Weight.CONSEQUENCE,
     ),

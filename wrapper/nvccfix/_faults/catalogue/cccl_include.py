@@ -6,6 +6,7 @@
 """
 
 from nvccfix._base.messages import RUN
+from nvccfix._faults.advice import in_toolkit, put_first
 from nvccfix._faults.knowledge import span
 from nvccfix._faults.signature import Evidence, Signature
 from nvccfix._faults.symptoms import MISSING_HEADER
@@ -27,8 +28,10 @@ def _has_moved(evidence: Evidence) -> bool:
 
 def _advice(evidence: Evidence) -> str:
     if evidence.log.windows:
-        return r"Add the folder for C++ files: `set INCLUDE=%CUDA_PATH%\include\cccl;%INCLUDE%`."
-    return "Add the folder for C++ files: `export CPATH=$CUDA_HOME/include/cccl`."
+        command = put_first(evidence, "INCLUDE", r"%CUDA_PATH%\include\cccl")
+    else:
+        command = put_first(evidence, "CPATH", in_toolkit(evidence, "include/cccl"))
+    return f"Add the folder for C++ files: {command}."
 
 
 SIGNATURES = (

@@ -7,9 +7,11 @@ does not find what a shared library needs in turn.
 """
 
 from nvccfix._base.messages import RUN
+from nvccfix._faults.advice import put_first
 from nvccfix._faults.signature import Signature
 
 _CONDAS = r"(compiler_compat/ld|conda[\w-]*-linux-gnu[\w/.]*?[/-]ld): "
+_FOLDERS = "${CUDA_HOME:-/usr/local/cuda}/lib64:/usr/lib/x86_64-linux-gnu"
 
 SIGNATURES = (
     Signature(
@@ -23,7 +25,7 @@ SIGNATURES = (
             rf"{_CONDAS}.*(unrecognized option|unsupported gnu_property|file not recognized)",
         ),
         meaning="conda's own linker is in use, and it does not find or understand the system's libraries.",
-        advice="Tell it where they are: `export LD_LIBRARY_PATH=$CUDA_HOME/lib64:/usr/lib/x86_64-linux-gnu`.",
+        advice=lambda e: f"Tell it where they are: {put_first(e, 'LD_LIBRARY_PATH', _FOLDERS)}.",
         repair=RUN,
         when=lambda e: not e.says(r"libcuda\.so\.1,|to 'cu[a-z]+(_v\d)?'") or e.says("to 'cuda"),
     ),

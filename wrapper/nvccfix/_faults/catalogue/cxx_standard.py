@@ -17,6 +17,23 @@ _NAMES = {
     20: "std::strong_ordering std::span std::bit_cast std::remove_cvref* std::ranges std::numbers std::same_as concept "
     "requires consteval",
 }
+# The demands of the libraries for which the rule raises the standard, and those of any other.
+_OF_LIBRARIES = (
+    r"(thrust|cub|libcu\+\+|cccl) requires at least c\+\+\s?<standard>",
+    r"c\+\+<standard> or later compatible compiler is required",
+    r"you need c\+\+<standard> to compile",
+)
+_DEMANDS = (
+    r"c\+\+ versions less than c\+\+<standard> are not supported",
+    r"requires compiler and library support for the iso c\+\+ 20<standard>",
+    r"error.*(?:requires|needs|only available (?:with|from)) (?:at least |a minimum of )?c\+\+\s?<standard>",
+    r"error.*c\+\+<standard> (?:or \w+ |support |compiler )?(?:is )?required",
+    r"error.*only (?:available|allowed) with '-std=c\+\+<standard>",
+    r"error.*requires (?:at least|compiler flag) '/std:c\+\+<standard>",
+    r"only supports c\+\+<standard> and newer",
+    r"is only available from c\+\+<standard> onwards",
+    r"error: .* (?:is|are) an? c\+\+<standard> (?:feature|extension)",
+)
 
 
 def _is_a_newer_name(evidence: Evidence) -> Facts | None:
@@ -24,7 +41,14 @@ def _is_a_newer_name(evidence: Evidence) -> Facts | None:
     year = next(years, 0)
     asked = [int(match.captured["standard"]) for match in evidence.log.page.find(r"std[=:](?:c|gnu)\+\+<standard>")]
     is_only_not_included = evidence.is_near("is defined in header") or (asked and min(asked) >= year)
-    return evidence.given(standard=year) if year and not is_only_not_included else None
+    return _highest(evidence, year) if year and not is_only_not_included else None
+
+
+def _highest(evidence: Evidence, year: int = 0) -> Facts:
+    """Takes the latest standard that any header in the log demands, since a lower one would only fail again."""
+    demands = evidence.log.page.find(*_OF_LIBRARIES, *_DEMANDS)
+    years = [year, evidence.facts.standard or 0, *(int(match.captured["standard"]) for match in demands)]
+    return evidence.given(standard=max(years, key=lambda each: each % 98))
 
 
 def _raise_it(evidence: Evidence) -> str:
@@ -55,14 +79,11 @@ SIGNATURES = (
     ),
     Signature(
         "#error C++20 or later compatible compiler is required to use ATen.",
-        (
-            r"(thrust|cub|libcu\+\+|cccl) requires at least c\+\+\s?<standard>",
-            r"c\+\+<standard> or later compatible compiler is required",
-            r"you need c\+\+<standard> to compile",
-        ),
+        _OF_LIBRARIES,
         meaning=_NEEDS,
         advice=_raise_it,
         repair=RUN,
+        when=_highest,
     ),
     Signature(
         "intrusive_ptr.h:775:27: error: 'strong_ordering' in namespace 'std' does not name a type",
@@ -74,18 +95,9 @@ SIGNATURES = (
     ),
     Signature(
         '#error "C++ versions less than C++14 are not supported."',
-        (
-            r"c\+\+ versions less than c\+\+<standard> are not supported",
-            r"requires compiler and library support for the iso c\+\+ 20<standard>",
-            r"error.*(?:requires|needs|only available (?:with|from)) (?:at least |a minimum of )?c\+\+\s?<standard>",
-            r"error.*c\+\+<standard> (?:or \w+ |support |compiler )?(?:is )?required",
-            r"error.*only (?:available|allowed) with '-std=c\+\+<standard>",
-            r"error.*requires (?:at least|compiler flag) '/std:c\+\+<standard>",
-            r"only supports c\+\+<standard> and newer",
-            r"is only available from c\+\+<standard> onwards",
-            r"error: .* (?:is|are) an? c\+\+<standard> (?:feature|extension)",
-        ),
+        _DEMANDS,
         meaning=_NEEDS,
         advice=_raise_it,
+        when=_highest,
     ),
 )

@@ -6,10 +6,36 @@ or it is too old.
 **What to do.** Get `nvidia-smi` to work, and compare the CUDA version in its heading with the program's.
 """
 
+from nvccfix._base.releases import dotted
+from nvccfix._faults.package_advice import fitting_torch
+from nvccfix._faults.packages import failing_package
 from nvccfix._faults.signature import Evidence, Signature, Weight
-from nvccfix._faults.symptoms import UNLOADABLE_LIBRARY, missing_program
+from nvccfix._faults.symptoms import UNLOADABLE_LIBRARY, error_code, missing_program
 
-_CHECK = "Check that `nvidia-smi` works here. A container needs `--gpus all`, and a new driver needs a restart."
+_CHECK = (
+    "Get `nvidia-smi` to work here: install the driver or install it again, and restart. A container needs "
+    "`--gpus all`. If it works, check that CUDA_VISIBLE_DEVICES hides no GPU."
+)
+# What the log's own words point to, most telling first.
+_REMEDIES = {
+    r"stub.?library|\b34\b": "The program has loaded the toolkit's stub of the driver's library. Take each `stubs` "
+    "folder "
+    "off LD_LIBRARY_PATH, and delete any copy of the stub.",
+    r"version mismatch|driver.?mismatch|dso version|unsupported display driver|\b803\b": "The loaded driver and its "
+    "libraries differ, as after an update. Restart the machine. In a container, take CUDA's `compat` folder off the "
+    "loader's path.",
+    r"not yet initialized|system.?not.?ready|\b802\b": "A machine with NVSwitch needs NVIDIA's fabric manager, in the "
+    "driver's exact version: `systemctl start nvidia-fabricmanager`.",
+    r"busy or unavailable|devices.?unavailable|\b46\b": "Another process holds the GPU, or the driver is stuck. "
+    "`nvidia-smi` lists the processes and the compute mode. End them, or restart the machine.",
+    r"named symbol not found": "The driver lacks a function that the program needs. Update it, and for a container "
+    "also Docker Desktop or NVIDIA's Container Toolkit.",
+    r"could not select device driver": "Install NVIDIA's Container Toolkit, and restart Docker.",
+    r"unknown error|error.?unknown|\b999\b": "Restart the machine. If that does not help, install the driver again.",
+    r"libcuda\.so\b(?!\.)": "If `nvidia-smi` works, only the name without a version is missing. Link it to "
+    "libcuda.so.1, "
+    "or under WSL put /usr/lib/wsl/lib on LD_LIBRARY_PATH. A container needs `--gpus all`.",
+}
 _NO_GPU = "CUDA finds no working driver or no GPU."
 
 
@@ -19,6 +45,24 @@ def _is_asked_by_a_build(evidence: Evidence) -> bool:
     is_pytorchs = evidence.says(r"runtimeerror: (found no nvidia driver|no cuda gpus are)")
     in_setup = log.has(r"file '([^'\n]*setup[\w-]*\.py|<string>)', line \d")
     return is_pytorchs and in_setup and log.has(r", line \d+, in (get_device_\w+|current_device)$")
+
+
+def _get_it_working(evidence: Evidence) -> str:
+    return next((remedy for words, remedy in _REMEDIES.items() if evidence.says(f"(?<![:.\\d])(?:{words})")), _CHECK)
+
+
+def _match_it(evidence: Evidence) -> str:
+    """Advises on a driver that is older than the program."""
+    driver, package = evidence.log.driver_cuda, failing_package(evidence)
+    if evidence.says(r"forward compat|compat_not_supported|\b804\b"):
+        return (
+            "Restart, if the driver was just updated. In a container, update the host's driver or take an older image."
+        )
+    if package and package.name == "torch" and driver:
+        older = fitting_torch(evidence)
+        return older if older.startswith("Update") else f"Update the driver, or keep it and change PyTorch. {older}"
+    limit = f"CUDA {dotted(driver)} or earlier" if driver else "a CUDA no newer than the heading of `nvidia-smi` shows"
+    return f"Update the driver, or take or make a build for {limit}."
 
 
 SIGNATURES = (
@@ -40,10 +84,18 @@ SIGNATURES = (
             r"cuda initiali[sz]ation failure with error:? (35|222)\b",
             r"unsatisfied condition: cuda>=",
             r"device kernel image is invalid",
-            r"cuda(_| )?error:? \(?(35|222)\b",
+            *error_code(35, 36, 222, 804),
+            r"cuda_error_(insufficient_driver|invalid_image|compat_not_supported_on_device|call_requires_newer_driver)",
+            r"insufficient (cuda |nvidia )?driver",
+            r"driver entry point was not found",
+            r"ptx jit compilation failed",
+            r"(requires?|needs?) (an? )?(nvidia |cuda |gpu )?driver (version )?(>=\s?|of at least |r)?\d",
+            r"minimum required (nvidia |cuda )?driver",
+            r"(installed |your )(nvidia |cuda )?driver.{0,60}\b(is older than|does not support cuda|only supports)",
+            r"when stream is capturing \(in function \w*load_module",
         ),
         meaning="The driver is older than the CUDA that the program was built with, or is not there.",
-        advice="Update the driver, or build with a CUDA no newer than the version in the heading of `nvidia-smi`.",
+        advice=_match_it,
     ),
     Signature(
         "no CUDA-capable device is detected",
@@ -82,11 +134,23 @@ SIGNATURES = (
             r"nvml shared library not found",
             r"nvmlerror_(drivernotloaded|librarynotfound)",
             r"unable to dynamically load the 'cuda' shared",
-            r"cuda(_| )?error:? \(?(100|802|803)\b",
+            *error_code(34, 46, 100, 802, 803),
+            r"(cudaerror|cuda_error_)(devices?_?unavailable|initializationerror|operating_?system)",
+            r"(cudnn handle|getdevicecount|cuinit).*(named symbol not found|operation not supported)",
+            r"while calling \w+ \(cuinit",
+            r"failed to get driver entry point",
+            r"unable to determine cuda driver version",
+            r"(could not|cannot|unable to|failed to) (find|load|open|detect) (the |a |any )?(cuda|nvidia) drivers?\b",
+            r"(could not|cannot|unable to|couldn't) initiali[sz]e (cuda|nvml)(?! without)",
+            r"no visible gpu devices",
+            r"cuda driver (is )?not (functional|available)",
+            r"wsl environment detected but no adapters",
+            r"nvidia-container-cli: initialization error",
+            r"unable to determine the device handle for gpu",
             r"error getting driver (and runtime )?version",
         ),
         meaning=_NO_GPU,
-        advice=_CHECK,
+        advice=_get_it_working,
         when=lambda e: not _is_asked_by_a_build(e),
     ),
     Signature(
@@ -95,11 +159,11 @@ SIGNATURES = (
             r"(?<![\w/\\.-])(cuda|cuinit|thcudacheck)(?![/\\.-])[^\n/\\]{0,60}\bunknown error(?! \d)",
             r"cuda_?error_?unknown",
             r"cudasuccess \((30|999) vs\. 0\)",
-            r"cuda(_| )?(runtime )?error:? \(?999\b",
+            *error_code(304, 999),
             r"os call failed or operation not supported on this os",
         ),
         meaning="CUDA gives no reason. Most often the driver is in a bad state, as after an update or a suspend.",
-        advice=_CHECK,
+        advice=_get_it_working,
         weight=Weight.CONSEQUENCE,
         is_guess=True,
     ),
@@ -112,10 +176,14 @@ SIGNATURES = (
             r"(found|detected|available)",
             r"is not able to use (the )?gpu",
             r"no gpu/tpu found",
+            r"(cannot|could not|unable to|failed to) (find|detect) (a |any )?(nvidia |cuda |torch )?(gpu|accelerator)",
+            r"error: (a |an )?(nvidia |cuda )?gpu is required",
+            r"failed to infer device type",
             r"no supported devices found for platform cuda",
         ),
         meaning="The program sees no GPU: the driver does not work here, or the package is a CPU-only build.",
-        advice=f"{_CHECK} If it works, install the package's CUDA build.",
+        advice="If `nvidia-smi` works here, install the package's CUDA build; `nvccfix doctor` prints the command for "
+        "PyTorch. If not, install the driver and restart, or give the container `--gpus all`.",
         # With that line, it is a setup.py that refuses to build.
         when=lambda e: not e.log.has(r"no cuda runtime is found"),
         weight=Weight.PROBE,
@@ -125,7 +193,7 @@ SIGNATURES = (
         "ImportError: libcuda.so.1: cannot open shared object file: No such file or directory",
         UNLOADABLE_LIBRARY,
         meaning="{library} comes with the driver, and is not here.",
-        advice=_CHECK,
+        advice=_get_it_working,
         when=lambda e: e.facts.component in ("driver", "nvml"),
     ),
     Signature(

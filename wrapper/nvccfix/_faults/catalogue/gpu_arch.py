@@ -2,8 +2,10 @@
 
 from nvccfix._base.messages import RUN
 from nvccfix._base.releases import RELEASES, dotted, releases_with
-from nvccfix._faults.advice import name_the_gpu, setting
+from nvccfix._faults.advice import capability, example_gpu, install_toolkit, name_the_gpu, pip_install, setting
 from nvccfix._faults.facts import Facts
+from nvccfix._faults.package_advice import fitting_torch
+from nvccfix._faults.packages import failing_package
 from nvccfix._faults.signature import Evidence, Signature, given
 
 
@@ -29,7 +31,29 @@ def _advice(evidence: Evidence) -> str:
         needs += f"; this is {dotted(facts.cuda)}"
     elif headers and headers in releases:
         needs += f". The include path has CUDA {dotted(headers)}, so the nvcc that ran belongs to another toolkit"
-    return f"{needs}. If that is not your GPU: {name_the_gpu(evidence)}"
+    gpu = evidence.log.gpu
+    if gpu and gpu != facts.architecture.rstrip("af"):
+        return f"{needs}. {name_the_gpu(evidence)}"
+    install = install_toolkit(evidence, f"or {bound}")
+    if gpu:
+        return f"{needs}. {install}"
+    return f"{needs}. If that is your GPU: {install} If not: {name_the_gpu(evidence)}"
+
+
+def _tell_pytorch(evidence: Evidence) -> str:
+    gpu = capability(evidence.log.gpu or example_gpu(evidence))
+    return f"Name the GPU that will run the code, as here for {gpu}: {setting(evidence, 'TORCH_CUDA_ARCH_LIST', gpu)}."
+
+
+def _newer_compiler(evidence: Evidence) -> str:
+    """Advises on a package that compiles as it runs, with a compiler of its own."""
+    package, releases = failing_package(evidence), _releases(evidence) or releases_with(evidence.log.gpu)
+    if package and package.name in ("torch", "triton"):  # each PyTorch brings its own Triton and NVRTC
+        return fitting_torch(evidence)
+    cuda = f"CUDA {dotted(releases[0])} or later" if releases else "a CUDA that knows your GPU"
+    if package and package.name:
+        return f"Install its build for {cuda}: {pip_install(evidence, f'--upgrade {package.name}')}."
+    return f"Install the package, most often PyTorch or CuPy, in its build for {cuda}; `nvccfix doctor` compares them."
 
 
 _TARGET = r"'(?:(?:compute|sm)_<architecture>(?![\w.+]))?"
@@ -64,7 +88,7 @@ SIGNATURES = (
         "    arch_list[-1] += '+PTX'\nIndexError: list index out of range",
         (r"arch_list\[-1] \+= '\+ptx", r"_get_cuda_arch_flags~indexerror", r"indexerror.*_get_cuda_arch_flags"),
         meaning="PyTorch sees no GPU, as in a container build, so it has no architecture and raises an IndexError.",
-        advice=lambda e: f"Name the GPU that will run the code: {setting(e, 'TORCH_CUDA_ARCH_LIST', '8.6')}.",
+        advice=_tell_pytorch,
         repair=RUN,
         when=given(architecture="native", module="torch"),
     ),
@@ -73,15 +97,16 @@ SIGNATURES = (
         (r"unknown cuda arch \((?![{'])<architecture>?", r"unknown cuda architecture name <architecture>?"),
         meaning="This PyTorch does not know the architecture, and stops before nvcc runs.",
         advice=lambda e: (
-            f"Install a newer PyTorch, or name an older GPU with PTX: {setting(e, 'TORCH_CUDA_ARCH_LIST', '8.6+PTX')}."
+            f"Install a newer PyTorch, or name an older GPU with PTX, which newer ones run: "
+            f"{setting(e, 'TORCH_CUDA_ARCH_LIST', capability(example_gpu(e)) + '+PTX')}."
         ),
         repair=lambda e: RUN if e.says("valueerror") else "",
     ),
     Signature(
         "nvrtc: error: invalid value for --gpu-architecture (-arch)",
-        r"invalid value for --gpu-architecture",
+        (r"invalid value for --gpu-architecture", r"nvvm_error_invalid_option~-arch=compute_<architecture>"),
         meaning="The NVRTC that compiles at run time is older than this GPU, or has dropped it.",
-        advice="Install the package, most often PyTorch or CuPy, in its build for a CUDA that knows your GPU.",
+        advice=_newer_compiler,
     ),
     Signature(
         'CMake Error in CMakeLists.txt:\n  CUDA_ARCHITECTURES is empty for target "kernels".',
@@ -118,10 +143,14 @@ SIGNATURES = (
             r"'sm_<architecture>' is not a recognized processor",
             r"unsupported cuda arch(?:itecture|\b)(?: \(<architecture>)?",
             r"unsupported cuda gpu architecture: sm_<architecture>",  # clang
+            r"ptxas does not support cc <architecture>",
+            r"no supported gpu compute capabilities found",
+            r"gpu compute capability <architecture> is not supported",
+            r"computecapability not supported",
             r"cannot select: intrinsic .llvm\.nvvm",
         ),
         meaning="The compiler that the package uses, or carries with it, does not know this GPU architecture.",
-        advice="Update the package, or build it with a toolkit that knows your GPU; `nvccfix doctor` compares the two.",
+        advice=_newer_compiler,
         is_guess=True,
     ),
 )

@@ -17,21 +17,39 @@ _OF_THE_C_LIBRARY = (
     "math.h string.h features.h cstddef cstdint cstdlib cstdio cmath cassert iostream string vector algorithm new "
     "type_traits utility array atomic memory bits/c++config.h bits/libc-header-start.h"
 )
+_READS_VARIABLES = (11, 5)  # the first nvcc to read NVCC_APPEND_FLAGS
 _OF_NEWER_LIBRARIES = "filesystem optional variant string_view charconv any span concepts compare bit version ranges"
 
 
 def _newest_gcc(evidence: Evidence) -> str:
+    cuda, release = evidence.facts.cuda, RELEASES.get(evidence.facts.cuda or (0, 0))
     limit = re.search(r"later than (\d+)", evidence.nearby)
-    gcc = f"g++-{limit[1]}" if limit else gcc_package(evidence.facts.cuda)
-    return f"This toolkit works with {gcc}. {_name_it(evidence)}"
+    gcc = limit[1] if limit else str(release.newest_gcc) if release else "N"
+    which = f"g++-{gcc} or older (`apt install g++-{gcc}`)" if limit else gcc_package(cuda)
+    return f"This toolkit works with {which}. {_name_it(evidence, gcc)}"
 
 
-def _name_it(evidence: Evidence) -> str:
+def _name_it(evidence: Evidence, gcc: str) -> str:
+    if evidence.says("required version by cuda") or (evidence.log.uses_torch and not evidence.log.uses_cmake):
+        return f"Name it with `export CC=gcc-{gcc} CXX=g++-{gcc}`."
     if evidence.log.uses_cmake:
-        return f"Name it in a fresh build folder: {setting(evidence, 'CUDAHOSTCXX', 'g++-N')}."
-    if evidence.log.uses_torch:
-        return "Name it with `export CC=gcc-N CXX=g++-N`."
-    return "Name it with `export NVCC_PREPEND_FLAGS='-ccbin g++-N'`."
+        return f"Name it, and use a fresh build folder: {setting(evidence, 'CUDAHOSTCXX', f'g++-{gcc}')}."
+    if (evidence.facts.cuda or _READS_VARIABLES) < _READS_VARIABLES:
+        return f"Give nvcc `-ccbin g++-{gcc}`."
+    # Of two -ccbin, nvcc takes the last, so this one wins over the build's own.
+    return f"Name it with `export NVCC_APPEND_FLAGS='-ccbin g++-{gcc}'`."
+
+
+def _is_not_the_codes_fault(evidence: Evidence) -> bool:
+    """Tells a header that nvcc cannot parse from one that the project's code misuses, or has derailed."""
+    if evidence.says("static assert(?!.*library usage)|calling a|no instance|incomplete type|no operator|no suitable"):
+        return False
+    page = evidence.log.page
+    own_lines = page.around(evidence.place, 0, 12).partition("\n")[2].partition(": error")[0]
+    if "detected during" in own_lines and evidence.says(r"c\+\+/|msvc"):
+        return False
+    first = min((match.first for match in page.find(r"\(\d+\): error", r":\d+: error: ")), default=evidence.place)
+    return first >= evidence.place or bool(re.search(r"include[/\\]|c\+\+/", page.plain[first]))
 
 
 def _newest_clang(evidence: Evidence) -> str:
@@ -74,7 +92,7 @@ SIGNATURES = (
         "CUDA 11.8.",
         r"than the (?:maximum|minimum) required version by cuda(?: <cuda>)?",
         meaning="PyTorch refuses this C++ compiler for the toolkit, and stops before nvcc runs.",
-        advice=lambda e: f"This toolkit works with {gcc_package(e.facts.cuda)}. Name it: `export CC=gcc-N CXX=g++-N`.",
+        advice=_newest_gcc,
         repair=FETCH,
     ),
     Signature(
@@ -271,7 +289,7 @@ SIGNATURES = (
         '/usr/include/stdlib.h(141): error: identifier "_Float32" is undefined',
         (
             r"identifier '(_float\d+x?|__float128|__builtin_(ia32_|is_|addressof|dynamic_)\w*|__is_\w+)' is undefined",
-            r"(?<![\w-])(c\+\+|lib/gcc/[\w-]+)/v?[\d.]+/[\w/.]+\(\d+\): error(?! #\d+-d)",
+            r"(?<![\w-])(c\+\+|lib/gcc/[\w-]+)/v?\d[\d.-]*/[\w/.]+\(\d+\): error(?! #\d+-d)",
             r"/usr/include/(\w+-linux-gnu/)?(bits/floatn[\w-]*|bits/math-vector|stdio|stdlib|wchar)\.h\(\d+\): error",
             r"msvc[/\\]+14[\d.]+[/\\]+include[/\\]+[\w.]+\(\d+\): error: (?!static assert|no instance|no operator)",
             r"bits/(basic_string\.tcc|shared_ptr_base\.h):[\d:]+ error: (cannot call member|.__raw)",
@@ -291,9 +309,7 @@ SIGNATURES = (
         ),
         meaning="nvcc cannot parse headers that come with, or suit, this host compiler. It is most likely too new.",
         advice=lambda e: _fitting_toolset(e) if e.log.windows else _newest_gcc(e),
-        when=lambda e: (
-            not e.says("static assert(?!.*library usage)|calling a|no instance|incomplete type|no operator|no suitable")
-        ),
+        when=_is_not_the_codes_fault,
         is_guess=True,
     ),
     Signature(

@@ -58,6 +58,12 @@ def _install(evidence: Evidence) -> str:
     return install_package(evidence, package, otherwise) if package else otherwise
 
 
+def _other_wheel(evidence: Evidence) -> str:
+    if python := evidence.captured.get("python"):
+        return f"The wheel is for Python 3.{python[3:]} on {evidence.captured['platform']}, and this is not that."
+    return "The package is for another Python version, system or processor than this one."
+
+
 SIGNATURES = (
     Signature(
         "fatal error: zlib.h: No such file or directory",
@@ -98,6 +104,19 @@ SIGNATURES = (
         weight=Weight.CONSEQUENCE,
         # Without a network, pip says the same of every package.
         when=lambda e: not e.log.has(r"retrying \(retry"),
+    ),
+    Signature(
+        "ERROR: flash_attn-2.7.4-cp310-cp310-linux_x86_64.whl is not a supported wheel on this platform.",
+        (
+            r"(?:-(?P<python>cp3\d+)-\w+-(?P<platform>[\w.]+))?\.whl is not a supported wheel",
+            r"not a supported wheel on this platform",
+            r"dependency is incompatible with the current platform",  # uv
+            r"(?:doesn't have a source distribution or wheel for|has no wheels with a matching) ",
+            r"requires a different python: ",
+        ),
+        meaning=_other_wheel,
+        advice="Take the wheel whose name has your Python's and your system's tags, which `pip debug --verbose` lists, "
+        "or make an environment with the Python that it is for.",
     ),
     Signature(
         "importlib.metadata.PackageNotFoundError: No package metadata was found for bitsandbytes",

@@ -2,23 +2,26 @@
 
 **Cause.** It was built for other architectures, with no PTX that this GPU can use.
 
-**What to do.** Build it again for your GPU, or install a build that covers it.
+**What to do.** Install a build that covers your GPU or, if you built it, build it again for that GPU. `nvccfix doctor`
+finds the Python package that lacks the code, and `nvccfix inspect` lists what any file has.
 """
 
-from nvccfix._faults.advice import name_the_gpu
+from nvccfix._faults.package_advice import fitting_torch, serve_the_gpu
 from nvccfix._faults.signature import Signature, Weight
+from nvccfix._faults.symptoms import error_code
 
 SIGNATURES = (
     Signature(
         "NVIDIA GeForce RTX 5090 with CUDA capability sm_120 is not compatible with the current PyTorch installation.",
         (
             r"capability sm_<architecture> is not compatible with",
+            r"is not compatible with the current pytorch install",
+            r"found gpu\d .*which is of (cuda|compute) capability",
             r"pytorch no longer supports this gpu",
             r"(minimum|maximum) cuda capability supported by this (library|version)",
         ),
         meaning="The installed PyTorch has no code for this GPU.",
-        advice="Install a PyTorch that has: one for CUDA 12.8 or later for sm_100 and up, or an older one for an "
-        "old GPU.",
+        advice=fitting_torch,
         weight=Weight.HINT,
     ),
     Signature(
@@ -30,7 +33,12 @@ SIGNATURES = (
             r"invalid device function",
             r"no device code compatible with cuda arch",
             r"not compiled with any cuda arch",
-            r"cuda(_| )?error:? \(?209\b",
+            *error_code(98, 209),
+            r"no binary for gpu",
+            r"(compiled|built) (for|with) (the )?(a different|wrong|another) (gpu|cuda arch|compute cap)",
+            r"(gpu|device)\b.*\bis not (supported by|compatible with) this (build|binary|version of)",
+            r"ignoring visible gpu device .*with cuda compute capability",
+            r"error: (unsupported|this) gpu architecture (is not|\()",
             r"is not compiled for compute capability",
             r"was built for sm\d+.*(is for|but)",
             r"kernel \S+ is for sm\d+.*but was built for",
@@ -47,6 +55,8 @@ SIGNATURES = (
             r"(compiled|built) for (compute capability|sm_?)\s?[\d.]+ (on|but|which)",
         ),
         meaning="The program, or one of its extensions, has no code for this GPU.",
-        advice=lambda e: f"Build it again from clean. {name_the_gpu(e)}",
+        advice=serve_the_gpu,
+        # Before any kernel is looked up, those words are about the driver's own functions.
+        when=lambda e: not e.says(r"(cudnn handle|getdevicecount|cuinit).*named symbol"),
     ),
 )

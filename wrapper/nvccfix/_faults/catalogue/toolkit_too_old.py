@@ -107,6 +107,15 @@ SIGNATURES = (
         is_guess=True,
     ),
     Signature(
+        "fastdiv.cuh(39): error: qualified name is not allowed\n    cuda::fast_mod_div<uint32_t> impl_;",
+        r"error: (?:qualified|type) name is not allowed\n(?:.*\s)?(?P<symbol>cuda::[\w:]+)\s?[<]",
+        meaning="The libcu++ in use lacks {symbol}, so it is most likely older than the code.",
+        advice=lambda e: (
+            f"If the project carries its own CCCL, put that first on the include path. Otherwise: {_upgrade(e)}"
+        ),
+        is_guess=True,
+    ),
+    Signature(
         "nvcc fatal   : Unknown option '--threads'",
         r"nvcc fatal: unknown option",
         meaning="This option of nvcc came in CUDA {needed_cuda}.",

@@ -12,9 +12,10 @@ from nvccfix._faults.signature import Signature, Weight
 SIGNATURES = (
     Signature(
         "ImportError: ops.so: undefined symbol: _Z12launch_scalePfi",
-        r"(importerror|oserror): .*\.so: undefined symbol: (?P<symbol>_z\d\w+)",
+        r"\.so[.\d]*: undefined symbol: <symbol>",
         meaning="Nothing that the extension was linked with defines {symbol}.",
-        advice="`nvccfix inspect FILE` tells what it is. Add its source or library to the build.",
+        advice="Build it again from clean, with this Python and the libraries that it runs with. If the symbol stays "
+        "undefined, `nvccfix inspect FILE` tells whose it is.",
         weight=Weight.CONSEQUENCE,
         is_guess=True,
     ),

@@ -20,7 +20,7 @@ def _only_one(evidence: Evidence) -> str:
 def _match_pytorch(evidence: Evidence) -> str:
     cuda, needed = evidence.facts.cuda, evidence.facts.needed_cuda
     if not cuda or not needed:
-        return _only_one(evidence)
+        return f"Build with the CUDA that PyTorch was built with. {_only_one(evidence)}"
     either = f"Install CUDA {dotted(needed)}, or the PyTorch that was built for CUDA {dotted(cuda)}."
     return f"{either} To choose a toolkit: {choose_toolkit(evidence)}."
 
@@ -31,7 +31,7 @@ SIGNATURES = (
     Signature(
         "ptxas fatal   : Value 'sm_30' is not defined for option 'gpu-name'",
         r"is not defined for option 'gpu-name",
-        when=lambda e: not e.says(r"sm_(89|9\d|1\d\d)"),
+        when=lambda e: not e.says(r"sm_(89|9\d|1\d\d)") and not e.log.has(r"triton"),
         meaning="nvcc is running another toolkit's ptxas, which lacks the architecture: two toolkits are mixed.",
         advice=_only_one,
         repair=RUN,
@@ -89,6 +89,8 @@ SIGNATURES = (
             r"(cuda_home|cuda_dir|bare_metal_version)~unsupported operand type\(s\) for \+: 'nonetype",
             r"your cuda environment is invalid",
             r"invalid path to cuda",
+            r"failed to (find|auto-detect) cuda (headers|root|path)",
+            r"cuda path could not be detected",
             r"keyerror: '(cuda_home|cuda_path|cuda_root)\b",
             r"join\(cuda_home~expected str, bytes or os\.pathlike object, not nonetype",
             r"(^|execute ')(/[\w/.-]*)?:/[\w/.:-]*/bin/nvcc[ ']",
@@ -171,6 +173,8 @@ SIGNATURES = (
             r"(?<![\w.-])ptxas(\.exe)?' (was |is )?not found",
             r"(could not|cannot|couldn't|unable to|failed to) (find|invoke|launch) (a suitable version of )?'ptxas",
             r"no ptx compilation provider",
+            r"ptxas (returned an error during|too old)",
+            r"you are using ptxas [\d.]+, which is older",
         ),
         meaning="The program compiles kernels as it runs, and finds no ptxas to do that with.",
         advice="Install the CUDA toolkit, and put its `bin` on PATH.",
@@ -207,7 +211,11 @@ SIGNATURES = (
     ),
     Signature(
         "Unsupported cuda toolkit version: `12.6`. Please raise a github issue.",
-        (r"unsupported cuda (toolkit )?version", r"cuda (toolkit )?(version )?[\d.]+ is not (yet )?supported"),
+        (
+            r"unsupported cuda (toolkit )?version",
+            r"cuda (toolkit )?(version )?[\d.]+ is not (yet )?supported",
+            r"only supports? cuda .*but got cuda version",
+        ),
         meaning="The project does not know this version of CUDA.",
         advice="Update the project, or build with a version that its README names.",
         is_guess=True,
