@@ -32,6 +32,7 @@ def build_wheel(folder, config_settings=None, metadata_directory=None):
         wheel.writestr("NAME-1.dist-info/RECORD", "")
     return "NAME-1-py3-none-any.whl"
 """
+TORCHS_INDEX = "https://download.pytorch.org/whl"
 OTHER_TORCH = "ImportError(__file__ + '.so: undefined symbol: _ZN3c104cuda9SetDeviceEi')"
 NO_KERNEL = "RuntimeError('CUDA error: no kernel image is available for execution on the device')"
 RTX_5090 = "print('NVIDIA GeForce RTX 5090 with CUDA capability sm_120', flush=True)"
@@ -290,7 +291,7 @@ class Python:
 
     def is_mended(self, line, folder=".", afterwards=""):
         commands = advised(self.project, line, "export|pip (un)?install", **self.variables)
-        commands = " && ".join(commands).replace("https://download.pytorch.org/whl", self.project.folder.as_uri())
+        commands = " && ".join(commands).replace(TORCHS_INDEX, self.project.folder.as_uri())
         self.succeeds(f"(cd {folder} && rm -rf build && {commands.replace('PACKAGE', '.')})")
         self.succeeds(afterwards or line)
 
@@ -351,6 +352,14 @@ def test_two_builds_in_one_folder(python):
     python.publish("onnxruntime-gpu", "1", module="onnxruntime", is_installed=True)
     python.publish("onnxruntime", "1", code, is_installed=True)
     python.is_mended("python -c 'import onnxruntime'")
+
+
+def test_pytorchs_own_index(python):
+    python.publish("torch", "2.7.0")
+    python.publish("torch", "2.7.0+cu128", index="cu128")
+    line = "pip install torch==2.7.0+cu128"
+    (option,) = advised(python.project, line, "--extra", **python.variables)
+    python.succeeds(f"{line} {option.replace(TORCHS_INDEX, python.project.folder.as_uri())}")
 
 
 def test_an_older_setuptools(python):

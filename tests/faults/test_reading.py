@@ -116,6 +116,13 @@ def test_the_first_error_is_the_real_one_with_its_context():
     assert result_of(log)["first_error"]["line"] == 1
 
 
+def test_the_import_that_sets_off_a_build_is_not_why_that_failed():
+    fallback = "ImportError: cannot import name '_C' from 'ops'\n\nDuring handling of the above exception:\n"
+    assert names(f"{fallback}RuntimeError: Error building extension 'ops'\n{ARCH}") == ["gpu-arch"]
+    assert names(f"{fallback}RuntimeError: Error building extension 'ops'") == ["hidden-error"]
+    assert names(f"{fallback}RuntimeError: no ops") == ["built-without-cuda"]
+
+
 def test_the_last_words_of_a_setup_script_are_its_error():
     log = "error: subprocess-exited-with-error\n  Set the model's folder first\n  [end of output]"
     assert result_of(log)["first_error"]["text"] == "Set the model's folder first"

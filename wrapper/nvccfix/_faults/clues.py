@@ -77,7 +77,9 @@ class Clues:
 
     @property
     def runs_python(self) -> bool:
-        return self.has(r"traceback \(most", r"-packages[/\\]", r"\.py\b", r"\w(?<!nvcc)error: ", r"userwarning")
+        return self.has(
+            r"traceback \(most", r"-packages[/\\]", r"\.py\b", r"\w(?<!nvcc)error: ", r"userwarning", r"while importing"
+        )
 
     @cached_property
     def gpu(self) -> str:

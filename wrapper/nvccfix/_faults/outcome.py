@@ -51,6 +51,7 @@ _FINISHED = (
     r"^build targets in project",
     r"^config\.status: creating",
 )
+_BUILD_ON_IMPORT = (r", in (_jit_compile|_run_ninja_build)$", r"error building extension")
 _PROGRESS = re.compile(
     r"\[ ?\d+(%|/\d+)] |built target|-- configuring done|successfully built|ninja: "
     r"no work"
@@ -90,6 +91,8 @@ class Outcome:
         # What stands before a step's report of success did not stop that step.
         self.finished_at = max((match.first for match in page.find(*_FINISHED)), default=-1)
         places = sorted({match.first for match in page.find(*_ERRORS) if match.first > self.finished_at})
+        self._builds_at = max((match.first for match in page.find(*_BUILD_ON_IMPORT)), default=-1)
+        places = [place for place in places if not self.is_handled(place)]
         self._failures = [place for place in places if not _HARMLESS.search(page.plain[place][:1000])]
         self.errors = [place for place in self._failures if not self._only_announces(place, after_effects)]
         self.has_failed = bool(self._failures)
@@ -112,6 +115,11 @@ class Outcome:
             if place not in after_effects and _COMPLAINT.search(line) and not _NO_COMPLAINT.match(line):
                 complaint = place
         return complaint
+
+    def is_handled(self, place: int) -> bool:
+        """Tells whether this is the failed import of a prebuilt extension, after which the package builds its own."""
+        lines = self._page.around(place, 0, 1)
+        return place < self._builds_at and bool(re.match(r"(import|modulenotfound)error: .*\nduring handling", lines))
 
     def goes_on_after(self, place: int) -> bool:
         """Whether the build got past this line, with no failure anywhere."""

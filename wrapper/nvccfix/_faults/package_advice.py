@@ -168,10 +168,12 @@ def supply_library(evidence: Evidence) -> str:
     wheel = component.wheel(majors[-1] if majors else 12) if number else ""
     if wheel and number and not component.in_toolkit:
         wheel = f'"{wheel}=={number[1]}.*"'
-    source = f"{pip_install(evidence, wheel)} puts it under `site-packages/nvidia`" if wheel else "NVIDIA has it"
+    source = (
+        f"{pip_install(evidence, wheel)} puts it under `site-packages/nvidia`" if wheel else "NVIDIA's download has it"
+    )
     other = (
-        f"It was built for {release}: take its build for the version that you have, or supply the file. "
+        f"It was built for {release}: take its build for the version that you have, or install {release}. "
         if release
         else ""
     )
-    return f"{other}{source}. Then add the file's folder: {on_path(evidence, 'FOLDER')}."
+    return f"{other}If the file is not on this machine, {source}. Add its folder: {on_path(evidence, 'FOLDER')}."

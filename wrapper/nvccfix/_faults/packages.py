@@ -73,6 +73,7 @@ _KNOWN = (
     Package("dgl", r"dgl\b", "Replace it with the build for your CUDA and PyTorch, from https://www.dgl.ai."),
     Package("vllm", r"vllm"),
     Package("sgl-kernel", r"sgl_kernel"),
+    Package("tensorrt", r"tensorrt(?!exec)"),
     Package("triton", r"triton"),
     Package("warp-lang", r"warp(?= cuda| nvrtc|[/\\.]|$)"),
     Package("ctranslate2", r"ctranslate2|faster_whisper"),

@@ -101,7 +101,7 @@ def _weight_in_place(sighting: Sighting, outcome: Outcome) -> Weight:
     # pkg-config's error names no package. The status line above it does.
     is_required = re.search(r"(?i)cmake error at \S*findpkgconfig", page.around(place, 0, 4))
     is_status = re.match(r"\s*-- [A-Z]" if is_required else r"\s*-- +[A-Z]", page.lines[place].text)
-    if place < outcome.finished_at or is_status or _INFORMS.match(page.plain[place]):
+    if place < outcome.finished_at or is_status or _INFORMS.match(page.plain[place]) or outcome.is_handled(place):
         return max(weight, Weight.NOTE)
     if heading == "cmake warning":
         return Weight.WARNING if weight == Weight.HINT else max(weight, Weight.NOTE)

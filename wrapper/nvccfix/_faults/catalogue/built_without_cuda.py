@@ -67,6 +67,8 @@ SIGNATURES = (
             r"cuda execution provider is (either )?not (enabled|available)",
             r"asked to use 'cudaexecutionprovider.*but the available",
             r"device api (cuda|gpu) is not enabled",
+            r"extension \S+ has not been built",
+            r"installed without (--)?(cuda|gpu)",
             r"(cuda|gpu) (tree )?learner was not enabled",
             r"backend 'cuda' is not in the list of known backends",
             r"unknown backend:? '(cuda|gpu)",

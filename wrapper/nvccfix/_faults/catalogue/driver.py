@@ -7,6 +7,7 @@ or it is too old.
 """
 
 from nvccfix._base.releases import dotted
+from nvccfix._faults.knowledge import is_among
 from nvccfix._faults.package_advice import fitting_torch
 from nvccfix._faults.packages import failing_package
 from nvccfix._faults.signature import Evidence, Signature, Weight
@@ -36,6 +37,7 @@ _REMEDIES = {
     "libcuda.so.1, "
     "or under WSL put /usr/lib/wsl/lib on LD_LIBRARY_PATH. A container needs `--gpus all`.",
 }
+_OF_THE_DRIVER = "libnvcuvid.* nvcuvid.dll libnvidia-* libnvoptix.* nvencodeapi*.dll"
 _NO_GPU = "CUDA finds no working driver or no GPU."
 
 
@@ -57,6 +59,11 @@ def _match_it(evidence: Evidence) -> str:
     if evidence.says(r"forward compat|compat_not_supported|\b804\b"):
         return (
             "Restart, if the driver was just updated. In a container, update the host's driver or take an older image."
+        )
+    if evidence.says("triton"):
+        return (
+            "Triton's own ptxas is newer than the driver. Update the driver, or name the ptxas of a toolkit that it "
+            "runs in TRITON_PTXAS_PATH."
         )
     if package and package.name == "torch" and driver:
         older = fitting_torch(evidence)
@@ -87,6 +94,11 @@ SIGNATURES = (
             *error_code(35, 36, 222, 804),
             r"cuda_error_(insufficient_driver|invalid_image|compat_not_supported_on_device|call_requires_newer_driver)",
             r"insufficient (cuda |nvidia )?driver",
+            r"unsupported.ptx.version",
+            r"optix_error_unsupported_abi_version",
+            r"\[222] call to cu",
+            r"cudasuccess \(35 vs\. 0\)",
+            r"ptxas application ptx input.*unsupported \.version",  # the driver's own ptxas
             r"driver entry point was not found",
             r"ptx jit compilation failed",
             r"(requires?|needs?) (an? )?(nvidia |cuda |gpu )?driver (version )?(>=\s?|of at least |r)?\d",
@@ -143,6 +155,11 @@ SIGNATURES = (
             r"(could not|cannot|unable to|failed to) (find|load|open|detect) (the |a |any )?(cuda|nvidia) drivers?\b",
             r"(could not|cannot|unable to|couldn't) initiali[sz]e (cuda|nvml)(?! without)",
             r"no visible gpu devices",
+            r"can't initialize nvml",
+            r"cuda (driver library )?init failure",
+            r"nvml/rm version mismatch",
+            r"error \d+ in cudagetdevicecount",
+            r"(could not|failed to|unable to) (get|query) (the )?(cuda |gpu )?device count",
             r"cuda driver (is )?not (functional|available)",
             r"wsl environment detected but no adapters",
             r"nvidia-container-cli: initialization error",
@@ -160,6 +177,7 @@ SIGNATURES = (
             r"cuda_?error_?unknown",
             r"cudasuccess \((30|999) vs\. 0\)",
             *error_code(304, 999),
+            r"cuda (runtime )?error: operation not supported(?! on)",
             r"os call failed or operation not supported on this os",
         ),
         meaning="CUDA gives no reason. Most often the driver is in a bad state, as after an update or a suspend.",
@@ -176,6 +194,10 @@ SIGNATURES = (
             r"(found|detected|available)",
             r"is not able to use (the )?gpu",
             r"no gpu/tpu found",
+            r"no compatible gpus were discovered",
+            r"cuda devices (are )?not available",
+            r"cuda is required but not available",
+            r"invalid cuda 'device=\S+ requested",
             r"(cannot|could not|unable to|failed to) (find|detect) (a |any )?(nvidia |cuda |torch )?(gpu|accelerator)",
             r"error: (a |an )?(nvidia |cuda )?gpu is required",
             r"failed to infer device type",
@@ -194,7 +216,7 @@ SIGNATURES = (
         UNLOADABLE_LIBRARY,
         meaning="{library} comes with the driver, and is not here.",
         advice=_get_it_working,
-        when=lambda e: e.facts.component in ("driver", "nvml"),
+        when=lambda e: e.facts.component in ("driver", "nvml") or is_among(e.facts.library.lower(), _OF_THE_DRIVER),
     ),
     Signature(
         "No CUDA runtime is found, using CUDA_HOME='/usr/local/cuda'",

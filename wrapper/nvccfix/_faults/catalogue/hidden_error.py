@@ -41,13 +41,15 @@ SIGNATURES = (
         (
             r"error compiling objects for ext",
             r"error building extension",
+            r"ninja build failed",
+            r"see root cause above",
             r"build stopped: subcommand failed",
             r"command .*returned non-zero exit status",
             r"calledprocesserror",
             r"]' returned non-zero exit status",
             r"error: command .*failed with (exit|error) (code|status)",
             r"command errored out with exit status",
-            r"failed with error code \d",
+            r"\b(command|pip|build)\b.*failed with error code \d",
             r"error: (subprocess-exited-with-error|legacy-install-failure|metadata-generation-failed|failed-wheel)",
             r"did not run successfully",
             r"failed building (wheel|editable)",
@@ -90,7 +92,7 @@ SIGNATURES = (
             r"waiting for unfinished jobs",
             r"fatal error u1077",
             r"error: linking with \S+ failed",
-            r"(nvcc|nvrtc|cuda|kernel|jit) compilation (of \S+ )?failed",
+            r"(nvcc|nvrtc|cuda|kernel|jit) (compilation|preprocessing) (of \S+ )?failed",
             r"failed checking for nvcc",  # FFmpeg, which keeps the error in config.log
             r"^target //\S+ failed to build",  # Bazel
             r"build did not complete successfully",

@@ -167,6 +167,13 @@ SIGNATURES = (
         weight=Weight.PROBE,
     ),
     Signature(
+        "WARNING: Failed to find MSVC.",
+        r"warning: failed to find (msvc|windows sdk)",
+        meaning="Triton compiles as it runs, and finds no C compiler or no Windows SDK.",
+        advice=_BUILD_TOOLS,
+        weight=Weight.PROBE,
+    ),
+    Signature(
         "nvcc fatal   : Host compiler targets unsupported OS.",
         r"host compiler targets unsupported os",
         meaning="This cl.exe lies outside a complete Visual Studio folder, or vcvarsall.bat is missing there.",

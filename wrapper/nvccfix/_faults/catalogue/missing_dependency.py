@@ -5,12 +5,15 @@
 **What to do.** Install it as the project's README says.
 """
 
+import re
+
 from nvccfix._base.messages import RUN
-from nvccfix._faults.advice import cmake_option, install_package
+from nvccfix._faults.advice import cmake_option, install_package, pip_install
 from nvccfix._faults.facts import PYTHON_TOOLS
 from nvccfix._faults.knowledge import is_among
 from nvccfix._faults.signature import Evidence, Signature, Weight
 from nvccfix._faults.symptoms import MISSING_HEADER, MISSING_LIBRARY, MISSING_MODULE, MISSING_PACKAGE
+from nvccfix._toolchain.torch_builds import index_of
 
 _APT = {
     "boost*": "libboost-all-dev",
@@ -58,6 +61,24 @@ def _install(evidence: Evidence) -> str:
     return install_package(evidence, package, otherwise) if package else otherwise
 
 
+def _other_name(evidence: Evidence) -> str:
+    """Advises on a package that PyPI does not have under the name that was asked for."""
+    module = evidence.facts.module.lower().partition(".")[0]
+    if module == "triton" and (evidence.log.windows or evidence.says("no matching|could not find a version")):
+        return f"Triton has wheels only for Linux. On Windows: {pip_install(evidence, 'triton-windows')}."
+    if module == "cupy":
+        return (
+            f"Install the CuPy for your CUDA's major version, as here for 12: {pip_install(evidence, 'cupy-cuda12x')}."
+        )
+    if variant := re.search(r"torch\w*==[\d.]+\+(cu\d+)", evidence.line):
+        return f"Such a version is only on PyTorch's own index. Add `--extra-index-url {index_of(variant[1])}`."
+    return ""
+
+
+def _install_module(evidence: Evidence) -> str:
+    return _other_name(evidence) or "Install it, or the project's requirements, with the same Python that runs here."
+
+
 def _other_wheel(evidence: Evidence) -> str:
     if python := evidence.captured.get("python"):
         return f"The wheel is for Python 3.{python[3:]} on {evidence.captured['platform']}, and this is not that."
@@ -86,7 +107,7 @@ SIGNATURES = (
         "ModuleNotFoundError: No module named 'einops'",
         MISSING_MODULE,
         meaning="The Python package {module} is not installed in this environment.",
-        advice="Install it, or the project's requirements, with the same Python that runs here.",
+        advice=_install_module,
         when=lambda e: not e.says("warning"),
         weight=Weight.CONSEQUENCE,
         is_guess=True,
@@ -100,7 +121,11 @@ SIGNATURES = (
             r"because <module> was not found in the package registry",  # uv
         ),
         meaning="The package index has no release of {module} that fits the request, this Python and this system.",
-        advice="Check the version and the index that the project's README names, and which Pythons it supports.",
+        advice=lambda e: (
+            _other_name(e)
+            or "Check which Pythons and systems it has wheels for, and the index that the project's README names. "
+            "Otherwise take another version, or build it from its source."
+        ),
         weight=Weight.CONSEQUENCE,
         # Without a network, pip says the same of every package.
         when=lambda e: not e.log.has(r"retrying \(retry"),
@@ -127,10 +152,12 @@ SIGNATURES = (
             r"(?:importerror|notfounderror): '<module>' (?:is not installed|not found|is required)",
             r"requires the following packages that were not found in your environment: <module>",
             r"distributionnotfound: the '<module>",
+            r"importerror: using '<module>' .*requires",
+            r"cannot use gpu, <module> is not installed",
             r"importerror: please install '(?!the\b|an?\b|it\b)<module>",
         ),
         meaning="The Python package {module} is not installed in this environment.",
-        advice="Install it, or the project's requirements, with the same Python that runs here.",
+        advice=_install_module,
         weight=Weight.CONSEQUENCE,
         is_guess=True,
     ),
@@ -147,7 +174,9 @@ SIGNATURES = (
         ),
         meaning="The build cannot find {library}, or does not link it. It is not part of CUDA.",
         advice=_install,
-        when=lambda e: not e.facts.component and e.facts.library.lower() not in ("cuda", "shared", "static", "the"),
+        when=lambda e: (
+            not e.facts.component and e.facts.library.lower() not in ("cuda", "runtime", "shared", "static", "the")
+        ),
         is_guess=True,
     ),
 )

@@ -144,6 +144,11 @@ SIGNATURES = (
             r"failed to create (cuda|tensorrt)executionprovider",
             r"cannot dlopen some gpu libraries",
             r"failed to open (lib)?nvrtc-builtins",
+            r"nvrtc: error: failed to load builtins",
+            r"nvrtc_error_builtin_operation_failure",
+            r"(nvjitlink|nvrtc|cublas|nccl) version mismatch",
+            r"not compatible with this version of tensorrt",
+            r"library (cudart|cublas|nvrtc) is not initialized",
             r"no libcudart\.so",
             r"libdevice not found at",
             r"cuda setup failed despite",
@@ -151,9 +156,10 @@ SIGNATURES = (
             r"libnvvm cannot be found",
             r"failed to initialize nvidia rtc",
             r"find libdevice directory",
-            r"(cannot|could not|unable to|failed to) load (the )?(cudnn|cublas|cusparse|cusolver|cufft|cupti|nvrtc)"
+            r"(cannot|could not|couldn't|unable to|failed to) load (the )?(cudnn|cublas|cusparse|cusolver|cufft|"
+            r"cupti|nvrtc)"
             r"(?![\w-]|\.\w)",
-            r"cannot load symbol (cudnn|cublas)",
+            r"(cannot|could not) load symbol (cudnn|cublas)",
             r"found (cuda|cu[a-z]+) version \d+, but \w+ was built against",
             r"error compiling program: builtins",
             r"cuda_path is set but cuda wasn't able to be loaded",
@@ -192,6 +198,11 @@ SIGNATURES = (
             r"(get|find) was unable to find an engine",
             r"(unable to|failed to) (get|initialize) (blas|cudnn|cublas)",
             r"without blas support",
+            r"cusolver internal error",
+            r"failed to load the native tensorflow runtime",
+            r"cupy is not correctly installed",
+            r"could not load libtorchcodec",
+            r"unsatisfiedlinkerror: no \w*cud\w+ in",
         ),
         meaning="cuDNN or another of CUDA's libraries did not start. Most often it is not the version that the "
         "program was built with.",

@@ -19,7 +19,9 @@ _OF_TORCH = r"_Z\w{0,6}?(2at|3c10|4c10d|5torch|6caffe2)|_Z\w*(N2at6Tensor|N3c10)
 def _is_an_extensions(evidence: Evidence) -> bool:
     """Rules out NVIDIA's own libraries, and packages that do not build on PyTorch."""
     package = failing_package(evidence)
-    is_apart = package and re.search("cupy|onnx|tensorflow|llama|numba|paddle|warp|ctranslate|cv2|jax", package.signs)
+    is_apart = package and re.search(
+        "cupy|onnx|tensorrt|tensorflow|llama|numba|paddle|warp|ctranslate|cv2|jax", package.signs
+    )
     return not is_apart and not evidence.says(
         r"loading '[^']*[/\\](cu|nv)\w+64_[\d_]+\.dll|dependency resolver|incompatible\.$"
     )

@@ -39,6 +39,7 @@ SIGNATURES = (
     Signature(
         "ptxas fatal   : Unsupported .version 8.4; current version is '8.1'",
         (r"unsupported \.version", r"nvlink fatal: input file.*newer than toolkit"),
+        when=lambda e: not e.says("application ptx input"),
         meaning="Code from a newer toolkit has reached an older ptxas or nvlink: two toolkits are mixed.",
         advice=_only_one,
         repair=RUN,
