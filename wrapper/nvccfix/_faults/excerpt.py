@@ -32,7 +32,7 @@ _SIGNS = (
 _ATTEMPT, _REPORT = "nvccfix: attempt ", "nvccfix: the build failed with status"
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 # Such a line continues no other. Joined to one, it would no longer be seen as an error.
-_EXCEPTION = re.compile(r"(\w+\.)*[A-Z]\w+(Error|Exception):")
+_EXCEPTION = re.compile(r"(\w+\.)*[A-Z]\w+(Error|Exception):|During handling|Traceback \(")
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _PREFIXES = (
     r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*Z?\]?",  # CI
@@ -204,7 +204,7 @@ def unwrapped(lines: list[Line]) -> list[Line]:
     room = width + 1
     for line in lines:
         words = line.text.split()
-        goes_on = words and len(words[0]) >= room and not _EXCEPTION.match(words[0])
+        goes_on = words and len(words[0]) >= room and not _EXCEPTION.match(line.text.lstrip())
         if joined and goes_on and len(joined[-1].text) < 5 * width:
             joined[-1] = Line(joined[-1].number, " ".join([joined[-1].text, *words]), joined[-1].whole)
         else:

@@ -110,7 +110,7 @@ class Outcome:
         complaint = None
         for place in reversed(range(max(end - _COMPLAINT_LINES, self.finished_at + 1), end)):
             line = self._page.plain[place][:1000]
-            if _PROGRESS.match(line) or _HARMLESS.search(line):
+            if _PROGRESS.match(line) or _HARMLESS.search(line) or self.is_handled(place):
                 break
             if place not in after_effects and _COMPLAINT.search(line) and not _NO_COMPLAINT.match(line):
                 complaint = place
