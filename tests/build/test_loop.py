@@ -81,7 +81,10 @@ def test_a_script_is_run_again_when_the_user_allows_it(old_project, cmake4):
 
 def test_a_package_that_left_its_cuda_files_out_is_pointed_out(project):
     project.write("setup.py", "if False and torch.cuda.is_available(): CUDAExtension\n")
-    assert "--enable gpu-required" in project.succeeds(f"{RUN} {sys.executable} setup.py build").stderr
+    assert (
+        f"nvccfix run --arch 8.6 -- {sys.executable} setup.py build"
+        in project.succeeds(f"{RUN} {sys.executable} setup.py build").stderr
+    )
 
 
 @pytest.mark.parametrize("damage", ["{", "[]", '{"format": 1, "cures": 3}', '{"format": 3}'])

@@ -74,7 +74,7 @@ def test_a_pytorch_without_cuda_is_shown_no_gpu(machine, project):
 
 def test_a_build_that_works_without_cuda_stays_so_until_a_gpu_is_named(machine, project):
     project.write("setup.py", CHOOSES)
-    assert "add `--enable gpu-required`" in machine.builds(*BUILD)
+    assert "nvccfix run --arch 8.6 -- " in machine.builds(*BUILD)
     assert (project / "built").read_text() == "CppExtension"
     assert "gpu-required: telling setup.py" in machine.builds(*BUILD, options=("--arch", "86"))
     assert (project / "built").read_text() == "CUDAExtension"
@@ -94,7 +94,7 @@ def test_a_setup_py_that_builds_for_many_gpus_without_one_is_shown_none(machine,
     project.write(
         "setup.py", f"{CHOOSES}if torch.cuda.is_available(): torch.cuda.get_device_capability()\n{FAILS_AT_FIRST}"
     )
-    assert "gpu-required: " not in machine.rescues("has been removed", *BUILD)
+    assert "telling setup.py" not in machine.rescues("has been removed", *BUILD)
 
 
 def test_a_build_that_is_rescued_at_the_first_attempt_gets_another_for_its_cuda_code(machine, project):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 
+from nvccfix._binaries.kinds import has_binary_name, kind_of
 from nvccfix._binaries.marks import OBJECTS, compiled_in, is_library_name
 from nvccfix._checks.files import files_below
 from nvccfix._checks.stale import forbids_mixing, worth_rebuilding
@@ -22,6 +23,8 @@ class Ageing:
         self._named: list[str] = []
         self._aged: set[str] = set()
         self._started = 0
+        # The latest change in what the project finds of CUDA, and its time.
+        self._finds, self._finds_since = "", 0
         self.rebuilt: set[str] = set()
 
     def add(self, paths: Iterable[str]) -> bool:
@@ -39,7 +42,7 @@ class Ageing:
         folders = [*self._tool.object_folders(), *map(os.path.dirname, self._named)]
         stale = _stale_below(folders, conditions.marks)
         results = map(os.path.realpath, self._tool.outdated_results(conditions, bool(stale)))
-        self._aged = {*self._named, *stale, *results}
+        self._aged = {*self._named, *stale, *results, *self._built_by_old_answers(conditions)}
         times = {path: was for path in self._aged if (was := _make_old(path))}
         try:
             yield
@@ -51,6 +54,14 @@ class Ageing:
                     elif path.endswith(OBJECTS):
                         self.rebuilt.add(path)
             self._named = [path for path in self._named if _is_unchanged(path, times.get(path))]
+
+    def _built_by_old_answers(self, conditions: Conditions) -> list[str]:
+        """Lists what was built before the project found CUDA, or lost it. Its flags may since have changed."""
+        if conditions.looks_again and conditions.looks_again != self._finds:
+            self._finds, self._finds_since = conditions.looks_again, self._started
+        entries = files_below(self._tool.object_folders()) if self._finds and not self._tool.notices_new_flags else ()
+        older = (entry for entry in entries if entry.stat().st_mtime_ns < self._finds_since)
+        return [entry.path for entry in older if has_binary_name(entry.name) and kind_of(entry.path)]
 
 
 def age_cured(folders: Sequence[str], wanted: Set[str] = frozenset()) -> None:

@@ -1,13 +1,12 @@
 """Runs the checks on an attempt, also on one that exits 0."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from nvccfix._build.going_without import shortfalls
 from nvccfix._build.planner import Plan
 from nvccfix._checks.calls import spared_probes, unserved_gpus
 from nvccfix._checks.destination import Destination
-from nvccfix._checks.files import asks_for_cuda
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Circumstances, Problem
 from nvccfix._cures._gpus import asked_for
@@ -25,6 +24,7 @@ class Examination:
 
     stopped_at:  the error with which a compiler or the build tool ended it.
     results:     the files that it has made, and `with_cuda` those of them that use CUDA.
+    has_cuda:    whether any does, or it has compiled CUDA code.
     line:        what a sound result runs on and loads.
     """
 
@@ -34,6 +34,7 @@ class Examination:
     stopped_at: str = ""
     results: list[str] = field(default_factory=list)
     with_cuda: list[str] = field(default_factory=list)
+    has_cuda: bool = False
     line: str = ""
 
 
@@ -67,16 +68,5 @@ def _look_at_result(found: Examination, observation: Observation, plan: Plan, to
         found.with_cuda, found.line = [file.path for file in result.files], result.line
         found.problems += result.problems
     found.problems += unserved_gpus(observation, asked_for(build))
-    if not found.problems and not found.with_cuda:
-        found.problems += _without_cuda(found, observation, plan, tool)
-
-
-def _without_cuda(found: Examination, observation: Observation, plan: Plan, tool: BuildTool) -> Iterator[Problem]:
-    """Finds a whole build of a CUDA project that has compiled no CUDA code and left none."""
-    if any(call.nvcc and call.builds for call in observation.calls):
-        return
-    if tool.builds_everything and asks_for_cuda(tool.folder):
-        what = "none of what it built has CUDA code" if found.results else "it has left no program or library"
-        is_asked = bool(plan.build.settings.arch) and (bool(found.results) or not plan.build.traits.builds_packages)
-        message = f"built-without-cuda: the build ended with status 0, but {what}"
-        yield Problem("built-without-cuda", "files", severity="unmet" if is_asked else "shortfall", message=message)
+    found.has_cuda = bool(found.with_cuda) or any(call.nvcc and call.builds for call in observation.calls)
+    found.problems += shortfalls(observation, plan, tool, found.results, found.has_cuda, [*found.problems])

@@ -13,7 +13,9 @@ from nvccfix._build.project import Project
 from nvccfix._build.verdict import Verdict
 from nvccfix._checks.observation import CompilerCall, Observation
 from nvccfix._checks.problem import Problem
+from nvccfix._command.quoting import quote_shell
 from nvccfix._launch.watched import RULES_SPARING_PROBES
+from nvccfix._providers.conditions import TAKEN_BACK
 from nvccfix._recipe.needs import Need
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._recipe.witnesses import outdated
@@ -47,6 +49,8 @@ class Loop:
     retries: bool
     planner: Planner = field(default_factory=Planner)
     told: set[str] = field(default_factory=set)
+    # The needs that gave the project CUDA, with which it then failed. It is not offered any again.
+    taken_back: list[Need] = field(default_factory=list)
     # Remembered needs that this run goes without: switched off, or not to be had here.
     _set_aside: Recipe = field(default_factory=Recipe)
     # The problems whose cure counts as proven only by a build that succeeds, or that stops somewhere else.
@@ -59,7 +63,9 @@ class Loop:
         for number in range(1, limits.ATTEMPTS + 1):
             observation = self.workshop.attempt(plan, self.retries)
             calls, repeats = still_standing(calls, observation.calls), repeats + observation.repeated_steps
-            verdict = Verdict(observation, plan, number + repeats, calls)
+            verdict = Verdict(
+                observation, plan, number + repeats, calls, taken_back=self.taken_back, shortfalls=self._shortfalls
+            )
             if observation.is_interrupted or observation.lost_output:
                 break
             may_go_on, following = self.retries and number < limits.ATTEMPTS, None
@@ -97,7 +103,7 @@ class Loop:
         observation = verdict.observation
         plan = self._as_it_ran(verdict.plan, observation)
         verdict.examination = found = examine(observation, plan, self.project.tool, self.project.folder)
-        recipe = plan.recipe.tried(self._remaining(found, observation))
+        recipe = plan.recipe.tried(self._remaining(found, observation, plan))
         verdict.plan = plan = replace(plan, build=replace(plan.build, recipe=recipe, seen=found.circumstances))
         if may_go_on and (unaided := self._without_harmful_cures(plan, observation)):
             say(f"{heading}: without the remembered cures, since the file that failed compiles without them")
@@ -108,6 +114,8 @@ class Loop:
         verdict.is_kept = self._remember(treatment, found, has_worked=not observation.status)
         outdated_files = [*observation.stale, *(path for problem in curable for path in problem.outdated)]
         rebuilds = may_go_on and self.workshop.will_rebuild(outdated_files)
+        if observation.status and found.stopped_at and recipe.optional and not (treatment.added or rebuilds):
+            return self._without_cuda_again(verdict, heading if may_go_on else "")
         if not may_go_on or not (treatment.added or rebuilds):
             verdict.pending = [need for need in treatment.added if not self._is_guess(need)]
             verdict.next_plan = treatment.plan
@@ -118,16 +126,37 @@ class Loop:
         self.told.update(lines)
         return treatment.plan
 
+    def _without_cuda_again(self, verdict: Verdict, heading: str) -> Plan | None:
+        """Takes back the cure of a shortfall, which has made the build fail. With no `heading`, for the next run."""
+        failed = verdict.plan
+        self.taken_back += failed.recipe.optional
+        plan = self.planner.meet_what_can_be(failed.build, failed.recipe.without(self.taken_back))
+        plan = replace(plan, conditions=replace(plan.conditions, looks_again=TAKEN_BACK))
+        self._remember(Treatment(plan), verdict.examination, has_worked=False)
+        self.workshop.discard(plan)
+        say(f"with the CUDA that it had gone without, the build fails: {verdict.examination.stopped_at}")
+        if not heading:
+            say("the next run goes without it again")
+            return None
+        for name, reason in verdict.declined.items():
+            say(f"{name} is not cured: {reason}")
+        say(f"{heading}: without it again; `nvccfix explain {quote_shell(str(verdict.observation.log))}` tells more")
+        return plan
+
     def _as_it_ran(self, plan: Plan, observation: Observation) -> Plan:
         """Adds what the attempt has shown: the nvcc that the build takes by itself, and the needs of its steps."""
         called = [call.nvcc for call in observation.calls if call.nvcc and not plan.conditions.nvcc]
         build = plan.build.with_own_nvcc(called[-1]) if called and not observation.needs_of_steps else plan.build
-        if observation.needs_of_steps:
-            return self.planner.meet_what_can_be(build, plan.recipe.adding(observation.needs_of_steps))
+        self.taken_back += observation.taken_back
+        if observation.needs_of_steps or observation.taken_back:
+            recipe = plan.recipe.without(observation.taken_back).adding(observation.needs_of_steps)
+            return self.planner.meet_what_can_be(build, recipe)
         return replace(plan, build=build)
 
-    def _remaining(self, found: Examination, observation: Observation) -> set[str]:
+    def _remaining(self, found: Examination, observation: Observation, plan: Plan) -> set[str]:
         keys = {problem.key for problem in found.problems if problem.severity != "guess"}
+        if observation.status or not (found.has_cuda or self.project.tool.builds_everything):
+            keys |= {key for need in plan.recipe for key in need.shortfalls}  # a configure step proves nothing
         if observation.status:
             keys |= self._shortfalls
             keys |= {key for key, error in self._guesses.items() if found.stopped_at in (error, "")}
@@ -140,7 +169,7 @@ class Loop:
         is_changed = bool(settings.arch or settings.cuda or verdict.plan.recipe.cured or is_repaired)
         if problem.severity == "unsound":  # a download of ours that has gone is ours to make good
             return is_changed or bool(problem.outdated and problem.facts.library)
-        return problem.severity != "shortfall" or is_changed or settings.fetch
+        return problem.severity != "shortfall" or ((is_changed or settings.fetch) and not self.taken_back)
 
     def _without_harmful_cures(self, plan: Plan, observation: Observation) -> Plan | None:
         """Drops the remembered cures if they are what broke a compile. Any that is still needed is found again."""
@@ -161,7 +190,9 @@ class Loop:
                 self._guesses.setdefault(problem.key, found.stopped_at)
         plan = treatment.plan
         untried = [need for need in treatment.added if not self._is_guess(need)]
-        needs = [need for need in plan.recipe.cured if not need.on_trial or need in untried]
+        remaining = {problem.key for problem in found.problems}
+        found_now = [need for need in plan.recipe if need.shortfalls and remaining.isdisjoint(need.on_trial)]
+        needs = [need for need in plan.recipe.cured if not need.on_trial or need in (*untried, *found_now)]
         if not has_worked and not any(need.origin == "cure" for need in needs):
             needs = []
         recipe = self._set_aside.without(needs).adding(needs)

@@ -14,6 +14,7 @@ from nvccfix._build.loop import Loop
 from nvccfix._build.memory import Memory
 from nvccfix._build.project import Project, unaided, usual_nvcc
 from nvccfix._build.stand_in import without_stand_ins
+from nvccfix._build.verdict import Verdict
 from nvccfix._build.wiring import compile_cures
 from nvccfix._launch.call import leave_watch
 from nvccfix._launch.execute import end_by_signal, restore_locale
@@ -54,22 +55,31 @@ def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
     project = _Step(
         tool, unaided(tool, environment, settings, nvcc), memory, script.folder, steps.proven_needs(earlier)
     )
+    taken_back = [need for each in earlier for need in each.taken_back]
     with tempfile.TemporaryDirectory(dir=os.path.dirname(journal), ignore_cleanup_errors=True) as scratch:
         attempts, known = Attempts(project, script.library, scratch, is_a_rerun=has_failed), set(told)
         try:
-            verdict = Loop(project, attempts, retries=True, told=told).run()
+            verdict = Loop(project, attempts, retries=True, told=told, taken_back=[*taken_back]).run()
         finally:
             attempts.close()
     needs, unseen = [*verdict.plan.recipe.cured], [] if shows_errors() or WINDOWS else sorted(told - known)
     with suppress(OSError):  # the run may be over
-        if needs and not verdict.observation.status:  # the script's own calls of a compiler get them too
+        # The script's own calls of a compiler get them too.
+        if (needs or verdict.taken_back) and not verdict.observation.status:
             folder, name = os.path.split(cures)
             write_stored(folder, compile_cures(verdict.plan, tool), name)
-        results = verdict.examination.results
         steps.report(
             journal,
             steps.Report(
-                bool(verdict.observation.status), verdict.attempts, verdict.calls, needs, told, unseen, results
+                has_failed=bool(verdict.observation.status),
+                attempts=verdict.attempts,
+                calls=verdict.calls,
+                needs=needs,
+                told=told,
+                unseen=unseen,
+                results=verdict.examination.results,
+                taken_back=verdict.taken_back[len(taken_back) :],
+                shortfalls=_shortfalls(verdict),
             ),
         )
     # An option that was not met is for the run to tell at its end. The script may have more to build.
@@ -77,3 +87,11 @@ def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
     if status < 0 and not WINDOWS:
         end_by_signal(-status)
     return status
+
+
+def _shortfalls(verdict: Verdict) -> dict[str, str]:
+    """Maps each that the step has met to what the run should say of it at its end, if anything."""
+    declined = verdict.declined if verdict.plan.build.settings.fetch else {}
+    still_there = (problem for problem in verdict.examination.problems if problem.severity == "shortfall")
+    messages = {each.key: "; ".join(filter(None, [each.message, declined.get(each.fault)])) for each in still_there}
+    return dict.fromkeys(verdict.shortfalls, "") | messages

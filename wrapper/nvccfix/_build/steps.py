@@ -55,6 +55,8 @@ class Report:
     told: set[str]
     unseen: list[str]
     results: list[str]
+    taken_back: list[Need]
+    shortfalls: dict[str, str]
 
 
 def publish(
@@ -83,7 +85,15 @@ def reports(journal: str) -> list[Report]:
 
 
 def proven_needs(found: Iterable[Report]) -> Recipe:
-    return Recipe().adding(need for each in found for need in each.needs if not need.on_trial)
+    return Recipe().adding(need for need in _standing_needs(found) if not need.on_trial or need.shortfalls)
+
+
+def _standing_needs(found: Iterable[Report]) -> list[Need]:
+    needs: list[Need] = []
+    for each in found:
+        gone = {need.topic for need in each.taken_back}
+        needs = [*(need for need in needs if need.topic not in gone), *each.needs]
+    return needs
 
 
 def gather(journal: str, observation: Observation) -> None:
@@ -92,7 +102,9 @@ def gather(journal: str, observation: Observation) -> None:
     repeated = {call.files for each in found for call in each.calls}
     first_tries = [call for call in observation.calls if not call.status or call.files not in repeated]
     observation.calls = [*first_tries, *(call for each in found for call in each.calls)]
-    observation.needs_of_steps = [need for each in found for need in each.needs]
+    observation.needs_of_steps = _standing_needs(found)
+    observation.taken_back = [need for each in found for need in each.taken_back]
+    observation.shortfalls_of_steps = {key: message for each in found for key, message in each.shortfalls.items()}
     observation.repeated_steps = sum(each.attempts - 1 for each in found)
     observation.has_failed_step = any(each.has_failed for each in found)
     observation.results = [path for each in found for path in each.results]

@@ -16,6 +16,8 @@ class Verdict:
     declined:  why each fault that has a cure was not cured.
     pending:   the needs that the next run will have, and `next_plan` the plan with them.
     is_kept:   whether those could be stored.
+    taken_back:  the needs that gave the project CUDA, with which it then failed.
+    shortfalls:  the keys of those that any attempt has had.
     """
 
     observation: Observation
@@ -27,6 +29,8 @@ class Verdict:
     pending: list[Need] = field(default_factory=list)
     next_plan: Plan | None = None
     is_kept: bool = True
+    taken_back: list[Need] = field(default_factory=list)
+    shortfalls: set[str] = field(default_factory=set)
 
     @property
     def status(self) -> int:

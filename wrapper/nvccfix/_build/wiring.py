@@ -47,6 +47,7 @@ class Wiring:
         run_launcher = [launcher] if WINDOWS else ["/bin/sh", launcher]
         keepsake, script = self._keepsake(), os.path.join(scratch, "initial-cache.cmake")
         configuring = Configuring(Path(script).as_posix(), conditions.cmake, self._nvcc, self._root, keepsake.shape)
+        configuring.looks_again, configuring.resets_switches = bool(conditions.looks_again), conditions.resets_switches
         write_atomically(script, os.fsencode(initial_cache(run_launcher)))
         write_stored(scratch, self._cures, CURES)
         publish(journal, configuring, keepsake)

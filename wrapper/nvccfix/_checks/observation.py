@@ -1,7 +1,7 @@
 """What an attempt did."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -81,6 +81,9 @@ class Observation:
     repeated_steps: int = 0
     has_failed_step: bool = False
     results: Sequence[str] = ()
+    taken_back: Sequence[Need] = ()
+    # The key of each shortfall that a step has met, with its message if it is still there.
+    shortfalls_of_steps: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def failed_calls(self) -> list[CompilerCall]:

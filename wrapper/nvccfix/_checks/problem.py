@@ -5,7 +5,7 @@ from typing import Literal
 
 from nvccfix._checks.records import Finding
 from nvccfix._faults.facts import Facts
-from nvccfix._recipe.needs import Need, Witness
+from nvccfix._recipe.needs import WITHOUT, Need, Witness
 
 # fatal:      the build does not work.
 # unmet:      it works, but not as an option such as --arch asks, so the run fails.
@@ -67,4 +67,6 @@ class Problem:
         """Identifies the problem from one attempt to the next."""
         facts = self.facts
         named = (facts.header, facts.library, facts.symbol, facts.module, facts.architecture, facts.standard)
-        return " ".join(map(str, filter(None, (self.fault, *named))))
+        return (WITHOUT if self.severity == "shortfall" else "") + " ".join(
+            map(str, filter(None, (self.fault, *named)))
+        )

@@ -21,6 +21,7 @@ def needs_for(problem: Problem, build: Build, default: str = "") -> Needs:
     component = _component_of(facts, header) or COMPONENTS.get(default)
     # An extension that only its link failed would be compiled all over again for a new path of nvcc.
     inside = build.traits.configures and not (build.traits.builds_packages and problem.circumstances.failed_to_link)
+    inside = inside or problem.severity == "shortfall"  # it has looked by itself, and no search path helps that
     anything = Component(inside_toolkit=inside, for_msbuild=problem.circumstances.uses_msbuild)
     if not component:
         return [replace(anything, why=f"the build needs {header or facts.library or 'more of CUDA'}")]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from nvccfix._base.programs import which
 from nvccfix._base.releases import Version
 from nvccfix._base.settings import Settings
+from nvccfix._checks.files import asks_for_cuda
 from nvccfix._checks.problem import Circumstances, Problem
 from nvccfix._recipe.needs import NO_RELEASE, Architectures, Need, Toolkit
 from nvccfix._recipe.recipe import Recipe
@@ -82,8 +83,10 @@ class Build:
 
     @property
     def wants_a_gpu(self) -> bool:
-        """Tells whether setup.py would make its CUDA extension depend on a GPU that this machine lacks."""
-        return self.declares_cuda_extension and bool(_ASKS_FOR_A_GPU.search(self.setup_script)) and not local_gpus()
+        """Tells whether setup.py would make its CUDA code depend on a GPU that this machine lacks."""
+        if not _ASKS_FOR_A_GPU.search(self.setup_script) or local_gpus():
+            return False
+        return self.declares_cuda_extension or asks_for_cuda(self.folder)
 
     @property
     def torch(self) -> Torch | None:

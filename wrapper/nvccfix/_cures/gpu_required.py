@@ -13,6 +13,7 @@ leave its CUDA code out gets the cure once the build has proved broken for anoth
 when you have set `FORCE_CUDA` or `CUDA_VISIBLE_DEVICES`.
 """
 
+from nvccfix._checks.gave_up import is_switched_off
 from nvccfix._checks.problem import Problem
 from nvccfix._cures._gpus import asked_for
 from nvccfix._cures.cure import Build, Cure, Declined, Needs
@@ -31,7 +32,8 @@ def _enabled(build: Build) -> Needs:
 
 def _after(problem: Problem, build: Build) -> Needs:
     if problem.severity == "shortfall":
-        return _alongside(build)
+        needs = _unless_refused(build)
+        return [build.toolkit("setup.py finds no toolkit"), *needs] if needs and not build.nvcc else needs
     torch = installed_torch(build.python)
     if torch and not torch.cuda:
         raise Declined(f"PyTorch {torch.version} was built without CUDA; install a CUDA build of it")
@@ -45,7 +47,11 @@ def _beforehand(build: Build) -> Needs:
 
 def _alongside(build: Build) -> Needs:
     """Foresees that the next attempt would refuse, or succeed with no CUDA code."""
-    if not build.nvcc or not build.environment.keys().isdisjoint(_USERS_SAY):
+    return _unless_refused(build) if build.nvcc else []
+
+
+def _unless_refused(build: Build) -> Needs:
+    if not build.environment.keys().isdisjoint(_USERS_SAY) or is_switched_off(build.command, build.environment):
         return []
     if not build.wants_a_gpu or build.seen.compiles_cuda:
         return []

@@ -6,8 +6,9 @@ that it finds at once, so that one more attempt is enough. Otherwise `--fetch` d
 asked for. The toolkit's own headers and the project's always come first. [Toolkits](toolkits.md) tells how the parts
 are put together.
 
-Some projects succeed without their CUDA code when they find no cuBLAS. `run` then warns, and
-`--enable missing-cuda-library` supplies the libraries that `meson.build`, `CMakeLists.txt` or `configure` names.
+Some projects succeed without their CUDA code when they find no cuBLAS. `run` then says so, and `--fetch` supplies it.
+Where `run` cannot tell, `--enable missing-cuda-library` supplies the libraries that `meson.build`, `CMakeLists.txt` or
+`configure` names. In a CMake project, the variable that `find_library` fills may have any name.
 
 **Holds back** where the build needs a file that neither has, such as, on Windows, the import library that NVIDIA's
 wheels lack. It then says what to install.

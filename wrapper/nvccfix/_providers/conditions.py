@@ -15,6 +15,9 @@ from nvccfix._toolchain.layout import toolkit_root
 # The mark of a Python extension's objects. setuptools takes an extension for up to date whatever else has changed.
 EXTENSION = "ext"
 
+# For `looks_again`: what was supplied has been taken back.
+TAKEN_BACK = "taken back"
+
 _COMPILERS_PATHS = ("C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "LIBRARY_PATH")
 
 
@@ -74,6 +77,9 @@ class Conditions:
     marks:     what every new object is marked with.
     cmake:     words for every configure step, also one that pip or a script starts.
     visible:   packages of the user's Python that an isolated build must see.
+    looks_again:  names a change in what the project's own search for CUDA finds, if there is one. What it has stored
+               or built by the old answer is then outdated.
+    resets_switches:  a setup.py may no longer give CMake the option with which it switched CUDA off.
     uses:      the files and folders that all this rests on.
     """
 
@@ -86,6 +92,8 @@ class Conditions:
     visible: list[str] = field(default_factory=list)
     jobs: int = 0
     repairs_probes: bool = False
+    looks_again: str = field(default="", compare=False)
+    resets_switches: bool = field(default=False, compare=False)
     uses: list[str] = field(default_factory=list)
     report: Report = field(default_factory=Report, compare=False)
 

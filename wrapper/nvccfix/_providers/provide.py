@@ -23,6 +23,9 @@ def provide(build: Build) -> Conditions:
         with meeting(need):
             _provide(need, build, conditions)
     conditions.report.notes += [need.note for need in build.recipe if need.note]
+    conditions.looks_again = ", ".join(need.topic for need in build.recipe if need.shortfalls)
+    is_told_otherwise = conditions.looks_again or build.recipe.find(needs.PretendedGpu)
+    conditions.resets_switches = build.traits.builds_packages and bool(is_told_otherwise)
     _mark_extensions(build, conditions)
     if WINDOWS and conditions.marks:  # no call of cl.exe passes nvccfix
         conditions.environment.add_flags("_CL_", f'/FI"{MARK_HEADER}" /D{mark_define(conditions.marks)}')

@@ -15,6 +15,9 @@ Origin = Literal["user", "certain", "cure", "foresight"]
 NO_RELEASE: Version = (0, 0)
 ANY_LATER_RELEASE: Version = (99, 99)
 
+# Starts the key of a problem that a build has worked with, by going without CUDA.
+WITHOUT = "without "
+
 _Same = TypeVar("_Same", bound="BaseNeed")
 
 
@@ -49,6 +52,11 @@ class BaseNeed:
     def topic(self) -> str:
         """Names what the need is about. A recipe has one need on each topic."""
         return type(self).__name__
+
+    @property
+    def shortfalls(self) -> tuple[str, ...]:
+        """Lists the problems of its trial that the build can live with. It is taken back if the build then fails."""
+        return tuple(key for key in self.on_trial if key.startswith(WITHOUT))
 
     def joined(self: _Same, earlier: _Same) -> _Same:
         """Combines this with an earlier need on its topic. Unless a kind knows better, the later one wins."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from typing import Any, TypeVar
 
 from nvccfix._recipe.needs import BaseNeed, Need
@@ -49,10 +50,17 @@ class Recipe:
         """Ends the trial of each need of which a problem is not among those `remaining`."""
         return Recipe(
             tuple(
-                need if all(problem in remaining for problem in need.on_trial) else replace(need, on_trial=())
+                need
+                if all(problem in remaining for problem in need.on_trial)
+                else replace(need, on_trial=tuple(key for key in need.shortfalls if key in remaining))
                 for need in self.needs
             )
         )
+
+    @property
+    def optional(self) -> "Recipe":
+        """Keeps the first need that is on trial for a shortfall, and the cures that its CUDA code has called for."""
+        return Recipe(tuple(dropwhile(lambda need: not need.shortfalls, self.needs))).cured
 
     @property
     def cured(self) -> "Recipe":

@@ -2,17 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import pairwise
 
 from nvccfix._base.messages import say
 from nvccfix._base.programs import which
 from nvccfix._base.settings import VARIABLES, read_stored
+from nvccfix._checks.cmake_searches import Searches
 from nvccfix._checks.files import built_files
 from nvccfix._checks.observation import Observation
 from nvccfix._command.quoting import quote_shell
-from nvccfix._cures.cure import Traits
+from nvccfix._cures.cure import Build, Traits
+from nvccfix._providers.conditions import TAKEN_BACK
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._tools import _cmake_folder as cmake
 from nvccfix._tools import _meson_folder as meson
@@ -92,6 +94,18 @@ class Builder(BuildTool):
         files = built_files(self.object_folders(), observation.outputs, observation.started)
         return [path for path in files if self.builds_everything or os.stat(path).st_mtime_ns >= observation.started]
 
+    def unfound_silently(self, build: Build) -> Iterable[str]:
+        if self._meson_sources:
+            return meson.unfound_by_meson(self.build_folder)
+        return Searches(self.folder).unfound(cmake.cache_entries(self.build_folder)) if self._cache else ()
+
+    def stored_switch(self) -> str:
+        return Searches(self.folder).users_switch(self._cache)
+
+    @property
+    def notices_new_flags(self) -> bool:
+        return self.is_generated or self.name != "make"
+
     def commands(self, site: Site) -> list[Command]:
         steps: list[Command] = []
         with suppress(OSError):  # a folder that cannot be written to keeps nothing
@@ -114,13 +128,17 @@ class Builder(BuildTool):
             keepsake.update(kept)
         would_keep = bool(keepsake.cures) and (not is_ours or keepsake.lacks_flags(kept))
         again = [self._cache["CMAKE_COMMAND"], self.build_folder]
-        if configured_under(kept)[0] != keepsake.shape or (would_keep and is_quick_to_rebuild(self.build_folder)):
+        has_changed = configured_under(kept)[0] != keepsake.shape or site.conditions.looks_again == TAKEN_BACK
+        if has_changed or (would_keep and is_quick_to_rebuild(self.build_folder)):
             yield configure_command(again, site)
         elif would_keep:
             site.conditions.report.notes.append(_unkept(f"cmake {quote_shell(self.build_folder)}"))
 
     def _meson_steps(self, site: Site) -> Iterator[Command]:
         kept, keepsake, program = meson.kept_for(self.build_folder), site.keepsake, which("meson")
+        looks_again = site.conditions.looks_again
+        if program and (looks_again == TAKEN_BACK or (looks_again and meson.unfound_by_meson(self.build_folder))):
+            yield Command([program, "setup", "--reconfigure", "--clearcache", self.build_folder, self.folder])
         if not is_kept(kept):
             if keepsake.cures:
                 say("this folder was not set up under `nvccfix run`, so the cures hold only under it")

@@ -10,6 +10,8 @@ from nvccfix._base.components import by_library
 from nvccfix._base.files import write_atomically
 from nvccfix._base.paths import cmake_folder
 from nvccfix._base.settings import VARIABLES, read_stored
+from nvccfix._checks.cmake_searches import Searches
+from nvccfix._checks.gave_up import cuda_switches
 from nvccfix._toolchain.layout import toolkit_root
 from nvccfix._toolchain.toolkit import InstalledToolkit
 from nvccfix._tools._cmake_args import bracketed
@@ -147,6 +149,9 @@ class Configuring:
     nvcc: str = ""
     root: str = ""
     shape: str = ""
+    # As in Conditions.
+    looks_again: bool = False
+    resets_switches: bool = False
 
     def added_to(self, given: Sequence[str]) -> list[str]:
         """Puts ours last, where they have seen the user's and win."""
@@ -176,6 +181,10 @@ class Configuring:
         else:
             moves = bool(replaced) and not self.shape  # the cure has been forgotten
         names_gpus = shape != self.shape and any("_NATIVE=" in word for word in self.words)
+        if self.looks_again and cache:
+            yield from Searches(cache.get("CMAKE_HOME_DIRECTORY", "")).old_answers(cache)
+        if self.resets_switches:
+            yield from cuda_switches(cache)
         if moves or is_spoilt:
             yield from _COMPILER_ENTRIES
             root = os.path.realpath(toolkit_root(old) or os.devnull) if old else os.devnull

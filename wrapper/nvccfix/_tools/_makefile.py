@@ -2,8 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from glob import glob
 from pathlib import Path
+
+from nvccfix._base.programs import which
+from nvccfix._checks.gave_up import NVCC, USUAL_PARTS, part_named
 
 _MOST_FILES = 200
 _NAMES = ("GNUmakefile", "makefile", "Makefile")
@@ -11,10 +15,12 @@ _ASSIGNMENT = re.compile(r"\s*(?:(?:export|override)\s+)*(\w+)\s*(\?|\+|::?|!)?=
 _INCLUDE = re.compile(r"\s*[-s]?include\s+(.*)")
 _REFERENCE = re.compile(r"\$[({](\w+)(?=[)}:])")
 _NVCC = re.compile(r"/nvcc(\.exe)?\b(?![./-])")
+_LOOKS_ON_PATH = re.compile(r"\$[({]shell +(?:(?:which|command -v|type(?: -[pP])?) +nvcc\b|nvcc +-)")
 # What may stand before a variable where it is only searched, tested, shown or run.
 _READS = re.compile(
     r"""(?:-I|-L|-isystem[ =]?|-rpath(?:-link)?[=, ]|--(?:include|library|cuda)-path[= ]|\$[({](?:real|abs)path |"""
     r"""\$[({]wildcard [^)]*|(?:\btest|\[) (?:[^;&|]* )?-[defx] |PATH=|^\t[@+-]*|(?:&&|;|\$[({]shell) *)["']?$"""
+    r"""|\$[({]shell +(?:ls|find)(?: (?:\$[({]\w+[)}]|[^;&|>$()])*)? $"""
     r"""|^\s*(?:else )?ifn?(?:eq|def)\b|\$[({](?:info|warning|error) |\becho [^>|;&]*$"""
 )
 _WRITES = re.compile(r"\b(rm|rmdir|mv|cp|ln|install|mkdir|RM|INSTALL|MKDIR)\b|(-o|>) *$")
@@ -39,6 +45,18 @@ class Makefile:
         """Lists each nvcc that is named by a full path, as far as the text spells one out."""
         texts = (self._expanded(line) for line in self._lines if "nvcc" in line)
         return [path for text in texts for path in re.findall(r"(?<![\w)}.])/[\w./+-]*/nvcc\b", text)]
+
+    def unfound(self, variables: Mapping[str, str]) -> list[str]:
+        """Lists the parts of CUDA that it looks for with `$(wildcard)` or on PATH, in no place where they are."""
+        is_found: dict[str, bool] = {}
+        for line in self._lines:
+            if _LOOKS_ON_PATH.search(line):
+                is_found[NVCC] = is_found.get(NVCC) or bool(which(NVCC, variables.get("PATH")))
+            for patterns in re.findall(r"\$[({]wildcard ((?:\$[({]\w+[)}]|[^$(){}])*)", line):
+                for path in self._expanded(patterns, variables).split():
+                    part = part_named(path)
+                    is_found[part] = is_found.get(part) or not path.startswith("/") or bool(glob(path))
+        return [part for part, is_there in is_found.items() if part in USUAL_PARTS and not is_there]
 
     def toolkit_paths(self) -> dict[str, tuple[str, str]]:
         """Maps each variable that is safe to point at another toolkit to its toolkit's root and the rest of its path.
@@ -80,9 +98,12 @@ class Makefile:
         assignment = _assignment(line)
         return assignment is not None and self.only_reads(assignment[1], seen)
 
-    def _expanded(self, text: str) -> str:
+    def _expanded(self, text: str, given: Mapping[str, str] | None = None) -> str:
+        def value(use: re.Match[str]) -> str:
+            return ((given or {}).get(use[1]) or self._values.get(use[1], [use[0]])[0])[:300]
+
         for _ in range(4):
-            text = re.sub(r"\$[({](\w+)[)}]", lambda use: self._values.get(use[1], [use[0]])[0][:300], text[:2000])
+            text = re.sub(r"\$[({](\w+)[)}]", value, text[:2000])
         return text
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nvccfix._base.files import digest
+from nvccfix._checks.gave_up import start_of, unfound_in
 from nvccfix._launch.generated import lasting_place
 from nvccfix._tools._kept import COMPILE_FLAGS, LINK_FLAGS
 
@@ -45,6 +46,11 @@ def naming_flags(meson: Sequence[str], build: str) -> list[str]:
         if os.path.isfile(path) and f"@{path}" not in option["value"]:
             options.append(f"-D{option['name']}={[*option['value'], f'@{path}']!r}")
     return [*meson, "configure", *options, build] if options else []
+
+
+def unfound_by_meson(build: str) -> list[str]:
+    """Lists the parts of CUDA that a folder was last set up without."""
+    return unfound_in(start_of(Path(build, "meson-logs", "meson-log.txt")))
 
 
 def _introspect(build: str, name: str) -> Any:

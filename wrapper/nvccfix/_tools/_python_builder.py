@@ -7,7 +7,9 @@ from pathlib import Path
 
 from nvccfix._base.programs import WINDOWS, which
 from nvccfix._binaries.marks import compiled_in
+from nvccfix._checks.cmake_searches import unfound_variables
 from nvccfix._checks.files import built_files
+from nvccfix._checks.gave_up import NVCC, looks_for_nvcc, without_a_gpu
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
 from nvccfix._checks.stale import STANDARD, TOOLKIT
@@ -74,11 +76,14 @@ class PythonBuilder(BuildTool):
 
     def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
         compiled = any(call.nvcc and call.builds for call in observation.calls)
-        if not observation.status and not compiled and not build.recipe.find(PretendedGpu) and build.wants_a_gpu:
-            message = (
-                "no CUDA file was compiled; if setup.py left them out for want of a GPU, add `--enable gpu-required`"
-            )
-            yield Problem("gpu-required", "calls", severity="shortfall", message=message)
+        if observation.status:
+            yield from unfound_variables(observation, self.folder, {})
+        elif not compiled and not build.recipe.find(PretendedGpu) and build.wants_a_gpu:
+            yield from without_a_gpu(build.command, build.environment, bool(build.settings.arch), bool(build.nvcc))
+
+    def unfound_silently(self, build: Build) -> Iterable[str]:
+        """Goes by the project's text, since pip hides what a build that succeeds has said."""
+        return [NVCC] if not which(NVCC, build.environment.get("PATH")) and looks_for_nvcc(self.folder) else []
 
 
 def python_in(place: str) -> str:

@@ -1,13 +1,9 @@
 """A `configure` script that Autoconf has generated. Unlike other scripts, it is made to be run again."""
 
 import os
-from collections.abc import Iterable
 
 from nvccfix._base.programs import script_words
-from nvccfix._checks.gave_up import unfound_libraries
-from nvccfix._checks.observation import Observation
-from nvccfix._checks.problem import Problem
-from nvccfix._cures.cure import Build, Traits
+from nvccfix._cures.cure import Traits
 from nvccfix._tools.tool import BuildTool, CommandLine
 
 
@@ -25,6 +21,3 @@ class Autoconf(BuildTool):
     @property
     def traits(self) -> Traits:
         return Traits(configures=True)
-
-    def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
-        return () if observation.status else unfound_libraries(observation)

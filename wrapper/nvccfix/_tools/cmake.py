@@ -3,13 +3,21 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from nvccfix._checks.gave_up import unfound_libraries
+from nvccfix._checks.cmake_searches import Searches, unfound_variables
+from nvccfix._checks.gave_up import NVCC
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build, Traits
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._tools._builder import Builder, configure_command
-from nvccfix._tools._cmake_folder import configure_folders, is_configure, kept_in, own_nvcc
+from nvccfix._tools._cmake_folder import (
+    cache_entries,
+    configure_folders,
+    is_configure,
+    kept_in,
+    own_nvcc,
+    recorded_nvcc,
+)
 from nvccfix._tools._kept import kept_recipe
 from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool, Command, CommandLine, Site
 
@@ -46,7 +54,16 @@ class CMakeConfigure(BuildTool):
         return [configure_command(list(self.line.words), site)]
 
     def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
-        return () if observation.status else unfound_libraries(observation)
+        cache = cache_entries(self.build_folder)
+        return unfound_variables(observation, self.folder, cache) if observation.status else ()
+
+    def unfound(self, observation: Observation) -> Iterable[str]:
+        cache = cache_entries(self.build_folder)
+        said = [part for part in super().unfound(observation) if part != NVCC or not recorded_nvcc(cache)]
+        return [*said, *Searches(self.folder).unfound(cache)]
+
+    def stored_switch(self) -> str:
+        return Searches(self.folder).users_switch(cache_entries(self.build_folder))
 
 
 class CMakeBuild(Builder):

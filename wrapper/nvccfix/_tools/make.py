@@ -7,6 +7,8 @@ from functools import cached_property
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build
+from nvccfix._providers.conditions import TAKEN_BACK
+from nvccfix._tools._autoconf_folder import configure_again, switch_of_configure, unfound_by_configure
 from nvccfix._tools._builder import Builder
 from nvccfix._tools._makefile import Makefile
 from nvccfix._tools._words import option_value, without_jobs
@@ -44,6 +46,20 @@ class Make(Builder):
             return is_plain or name in toolkits or makefile.runs_nvcc_from(name)
 
         return [name for name in (*HOMES, *OTHER_ROOTS) if is_toolkit(name) and makefile.only_reads(name)]
+
+    def unfound_silently(self, build: Build) -> Iterable[str]:
+        if self.is_generated:
+            return super().unfound_silently(build)
+        given = dict(word.split("=", 1) for word in self.line.arguments if "=" in word)
+        return [*unfound_by_configure(self.build_folder), *self._makefile.unfound({**build.environment, **given})]
+
+    def stored_switch(self) -> str:
+        return super().stored_switch() if self.is_generated else switch_of_configure(self.build_folder)
+
+    def commands(self, site: Site) -> list[Command]:
+        looks_again = site.conditions.looks_again
+        is_outdated = looks_again == TAKEN_BACK or (looks_again and unfound_by_configure(self.build_folder))
+        return [*(configure_again(self.build_folder) if is_outdated else ()), *super().commands(site)]
 
     def own_command(self, site: Site) -> Command:
         command = super().own_command(site)

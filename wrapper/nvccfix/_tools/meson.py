@@ -7,13 +7,11 @@ from pathlib import Path
 
 from nvccfix._base.files import digest, write_atomically
 from nvccfix._base.programs import CACHES, which
-from nvccfix._checks.gave_up import unfound_libraries
 from nvccfix._checks.observation import Observation
-from nvccfix._checks.problem import Problem
-from nvccfix._cures.cure import Build, Traits
+from nvccfix._cures.cure import Traits
 from nvccfix._tools._builder import Builder
 from nvccfix._tools._kept import configured_under
-from nvccfix._tools._meson_folder import kept_for, naming_flags, source_folder
+from nvccfix._tools._meson_folder import kept_for, naming_flags, source_folder, unfound_by_meson
 from nvccfix._tools._words import option_value
 from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site
 
@@ -43,7 +41,8 @@ class MesonSetup(BuildTool):
 
     def commands(self, site: Site) -> list[Command]:
         words, start, kept = self.line.words, self.line.start + 1, kept_for(self.build_folder)
-        is_outdated = source_folder(self.build_folder) and configured_under(kept)[0] != site.keepsake.shape
+        has_changed = configured_under(kept)[0] != site.keepsake.shape or site.conditions.looks_again
+        is_outdated = source_folder(self.build_folder) and has_changed
         added = ["--reconfigure", "--clearcache"] if is_outdated and "--wipe" not in words else []
         try:
             launcher = site.keepsake.leave_in(kept, self.build_folder)
@@ -63,8 +62,8 @@ class MesonSetup(BuildTool):
         if words := naming_flags(self.line.words[: self.line.start], self.build_folder):
             subprocess.run(words, env=site.environment, capture_output=True, check=False)
 
-    def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
-        return () if observation.status else unfound_libraries(observation)
+    def unfound(self, observation: Observation) -> Iterable[str]:
+        return unfound_by_meson(self.build_folder)  # a folder that is set up already prints nothing
 
 
 class MesonBuild(Builder):

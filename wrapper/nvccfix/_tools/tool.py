@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from nvccfix._checks.files import built_files
-from nvccfix._checks.gave_up import unfound_libraries
+from nvccfix._checks.gave_up import start_of, unfound_in
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build, Traits
@@ -168,8 +168,28 @@ class BuildTool:
         return ()
 
     def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
-        """Lists what only this tool can see in an attempt. A script may be a configure step."""
-        return () if observation.status or self.may_repeat else unfound_libraries(observation)
+        """Lists what only this tool can see in an attempt."""
+        return ()
+
+    # --- A build that has succeeded without some part of CUDA, as `_checks/gave_up.py` names them
+
+    def unfound(self, observation: Observation) -> Iterable[str]:
+        """Lists the parts that the attempt has looked for in vain."""
+        may_search = self.builds_everything or self.traits.configures or not self.may_repeat
+        return unfound_in(start_of(observation.log)) if may_search else ()
+
+    def unfound_silently(self, build: Build) -> Iterable[str]:
+        """Lists those that only its files tell of. This is asked only if no CUDA code at all was built."""
+        return ()
+
+    def stored_switch(self) -> str:
+        """Words the option in the build folder that switches CUDA off, if there is one."""
+        return ""
+
+    @property
+    def notices_new_flags(self) -> bool:
+        """Tells whether it makes a file again whose command has changed."""
+        return False
 
 
 def with_words(command: Sequence[str], added: Sequence[str]) -> list[str]:
