@@ -1,4 +1,4 @@
-"""Times `explain` on 100 MB logs of several kinds, each against a Python that only reads the log and splits it."""
+"""Measures `explain` on 100 MB logs of several kinds, each against a Python that only reads the log and splits it."""
 
 import os
 import random
@@ -16,7 +16,7 @@ _BASELINE = "import sys; open(sys.argv[1], 'rb').read().decode('latin-1').lower(
 
 
 def _kinds() -> dict[str, tuple[Callable[[int], str], str]]:
-    """For each kind of log, its nth line and its encoding."""
+    """Gives each kind of log's nth line and its encoding."""
     from nvccfix._faults.registry import FAULTS, load_fault
 
     chance = random.Random(0)
@@ -47,23 +47,26 @@ def _write(path: Path, line: Callable[[int], str], encoding: str) -> None:
         log.write(f"\n{_ERROR}")
 
 
-def _seconds(*words: str | Path) -> float:
-    """Processor time, which other work on the machine disturbs less than the clock's."""
-    before = os.times()
-    subprocess.run(words, stdout=subprocess.DEVNULL, check=True)
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
+def _cost(*words: str | Path) -> tuple[float, float]:
+    """Measures a command's processor time, which other work disturbs less than the clock, and its peak MiB."""
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, words)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main() -> None:
     toolbox.enter_venv("tools.benchmark_explain")
-    print("| 100 MB of | Seconds | Against reading it |\n|---|--:|--:|")
+    print("| 100 MB of | Seconds | Against reading it | MiB |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "build.log")
         for name, (line, encoding) in _kinds().items():
             _write(log, line, encoding)
-            own = _seconds(sys.executable, "-m", "nvccfix", "explain", log)
-            print(f"| {name} | {own:.1f} | {own / _seconds(sys.executable, '-c', _BASELINE, log):.1f} |", flush=True)
+            seconds, memory = _cost(sys.executable, "-m", "nvccfix", "explain", log)
+            baseline, _ = _cost(sys.executable, "-c", _BASELINE, log)
+            print(f"| {name} | {seconds:.1f} | {seconds / baseline:.1f} | {memory:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

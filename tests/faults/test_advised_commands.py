@@ -141,6 +141,13 @@ def test_cmakes_architectures(project, outer, start):
     assert_works(project, f"{command}; {line}" if outer else f"{line} {command}")
 
 
+@pytest.mark.large
+def test_pytorchs_architectures(project):
+    python = toolbox.torch_python()
+    ask = "from torch.utils.cpp_extension import _get_cuda_arch_flags; assert _get_cuda_arch_flags()"
+    assert_mended(project, f"{python} -c '{ask}'", TORCH_CUDA_ARCH_LIST="", CUDA_VISIBLE_DEVICES="")
+
+
 def test_cmakes_prefix(project):
     project.write("sdk/lib/cmake/Own/OwnConfig.cmake", "")
     project.cmake_project("find_package(Own REQUIRED)", languages="NONE")

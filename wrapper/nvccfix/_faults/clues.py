@@ -29,7 +29,7 @@ _MSVC_VERSIONS = (r"msvc[/\\]{1,2}14\.(?P<minor>\d\d)\.", r"msvc 19\.(?P<minor>\
 _WINDOWS = (
     *(r"(?<![\w/])[a-z]:[\\/]+(?:users|program|windows)", r"\.exe\b", r"\.(?:dll|pyd|obj|lib|vcxproj)\b", r"winerror"),
     *(r"\b(?:c[12]|lnk\d|msb\d|d8)\d{3}: ", r"is not recognized", r"visual studio", r"dll load", r"\w\\lib\\"),
-    *(r"0xc0000[01]", r"-10737415", r"win_amd64\.egg", r"python_embed", r"^ps [a-z]:\\"),
+    *(r"0xc0000[01]", r"-10737415", r"win_amd64\.egg", r"python_embed", r"cuda_path is set", r"^ps [a-z]:\\"),
 )
 # The outermost tool comes first, since that is what the user types.
 _TOOLS = {
@@ -45,7 +45,10 @@ _TOOLS = {
 
 @dataclass
 class Clues:
-    """`cuda` is the version of the nvcc that ran. An include path may name another: that is `cuda_of_headers`."""
+    """A whole log, with what it tells of its build and machine.
+
+    `cuda` is the version of the nvcc that ran. An include path may name another: that is `cuda_of_headers`.
+    """
 
     page: Page
     cuda: Version | None
@@ -120,7 +123,10 @@ def read_clues(page: Page, tool: str, nvcc: str, under_run: bool) -> Clues:
 
 
 def failed_commands(page: Page, near: int) -> list[str]:
-    """Ninja prints one below `FAILED:`, and MSBuild quotes it. Make and FindCUDA print it near the error at `near`."""
+    """Finds the nvcc commands that failed.
+
+    Ninja prints one below `FAILED:`, and MSBuild quotes it. Make and FindCUDA print it near the error at `near`.
+    """
     marked = [match.first + 1 for match in page.find(r"^failed: ")]
     marked += [match.first for match in page.find(r"error msb3721")]
     nearby = [*range(near - 1, near - _NEARBY_LINES, -1), *range(near, near + _NEARBY_LINES)]

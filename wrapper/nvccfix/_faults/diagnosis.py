@@ -61,7 +61,10 @@ class Situation:
 
 @dataclass
 class Diagnosis:
-    """`first_error` stands in where no known fault explains the failure. `page` is what was read of the log."""
+    """All that was found in a log.
+
+    `first_error` stands in where no known fault explains the failure. `page` is what was read of the log.
+    """
 
     causes: list[Cause]
     first_error: FirstError | None
@@ -164,7 +167,10 @@ def _causes(
 
 
 def _shortened(text: str) -> str:
-    """The middle goes, since a message ends a long path. Control characters go, so a log cannot drive the terminal."""
+    """Makes a line fit to print.
+
+    The middle goes, since a message ends a long path. Control characters go, so a log cannot drive the terminal.
+    """
     if len(text) > _LINE_WIDTH:
         text = f"{text[: _LINE_WIDTH // 3]}...{text[-2 * _LINE_WIDTH // 3 :]}"
     return "".join(character for character in text.expandtabs(1) if character.isprintable())

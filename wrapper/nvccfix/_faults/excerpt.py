@@ -57,7 +57,10 @@ _GARBLED_QUOTE = re.compile("|".join(map(re.escape, _GARBLED)))
 
 @dataclass
 class Line:
-    """`text` has no colours or prefixes, and may lack its middle. `count` includes like lines that were left out."""
+    """One line of a log.
+
+    `text` has no colours or prefixes, and may lack its middle. `count` includes like lines that were left out.
+    """
 
     number: int
     text: str
@@ -184,7 +187,7 @@ def _clipped(text: str) -> str:
 
 
 def uncut(lines: list[Line]) -> list[Line]:
-    """As the lines were before a console cut them at its width, which is taken to be that of the longest."""
+    """Joins the lines that a console cut at its width, which is taken to be that of the longest."""
     width = max((len(line.whole) for line in lines), default=0)
     joined: list[Line] = []
     is_cut = False
@@ -198,7 +201,7 @@ def uncut(lines: list[Line]) -> list[Line]:
 
 
 def unwrapped(lines: list[Line]) -> list[Line]:
-    """As they were before they were wrapped at blanks: a line goes on where the next word would not have fitted."""
+    """Joins lines that were wrapped at blanks: one goes on where the next word would not have fitted."""
     width = max((len(line.text) for line in lines), default=0)
     joined: list[Line] = []
     room = width + 1

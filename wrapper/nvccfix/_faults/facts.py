@@ -9,7 +9,7 @@ PYTHON_TOOLS = ("pip", "uv", "setup.py")
 
 @dataclass(frozen=True)
 class Facts:
-    """A field is empty where the log does not tell."""
+    """The values that one fault is about. A field is empty where the log does not tell."""
 
     header: str = ""
     library: str = ""

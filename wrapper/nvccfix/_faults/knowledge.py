@@ -16,7 +16,7 @@ _VARIABLE = re.compile(r"(?i)(cudnn|nccl|tensorrt)_(?:lib|include|static|root)")
 
 
 def is_among(name: str, patterns: str) -> bool:
-    """`patterns` are divided by blanks, and may hold `*`."""
+    """Tells whether a name fits one of the patterns, which are divided by blanks and may hold `*`."""
     return bool(_any_of(patterns).match(name))
 
 
@@ -46,14 +46,14 @@ def title_of(facts: Facts) -> str:
 
 @lru_cache(4096)
 def span(facts: Facts) -> Span:
-    """The releases that have the thing."""
+    """Gives the releases that have the header, name or library."""
     component = COMPONENTS.get(facts.component)
     of_component = Span(component.since, component.until) if component else Span(None, None)
     return span_of(facts.header or facts.symbol) or of_component
 
 
 def is_installed(facts: Facts, log: Clues) -> bool | None:
-    """Whether the toolkit in use has the header or the library. None where only the log is at hand."""
+    """Tells whether the toolkit in use has the header or the library. None where only the log is at hand."""
     if not log.toolkit:
         return None
     if facts.header:

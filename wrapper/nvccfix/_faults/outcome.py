@@ -122,11 +122,11 @@ class Outcome:
         return place < self._builds_at and bool(re.match(r"(import|modulenotfound)error: .*\nduring handling", lines))
 
     def goes_on_after(self, place: int) -> bool:
-        """Whether the build got past this line, with no failure anywhere."""
+        """Tells whether the build got past this line, with no failure anywhere."""
         return not self.has_failed and place < max(self.finished_at, self._progress_at)
 
     def heading_of(self, place: int) -> str:
-        """`cmake error` or `cmake warning`, for a line in the indented text below one."""
+        """Gives `cmake error` or `cmake warning` for a line in the indented text below one."""
         indent = _indent(self._page.lines[place].text)
         if "cmake " not in self._page.around(place, 14, 0):
             return ""

@@ -63,7 +63,8 @@ def serve_the_gpu(evidence: Evidence) -> str:
             choice = setting(evidence, "CMAKE_ARGS", f"-DGGML_CUDA=on -DCMAKE_CUDA_ARCHITECTURES={gpu or 'native'}")
             again = pip_install(evidence, f"--force-reinstall --no-deps --no-cache-dir {package.name}")
             return f"Build it again for this GPU{toolkit}: {choice}, then {again}."
-        choice = setting(evidence, "TORCH_CUDA_ARCH_LIST", capability(gpu) if gpu else "")
+        choice = setting(evidence, "TORCH_CUDA_ARCH_LIST", capability(gpu))
+        choice += "" if gpu else ", so that PyTorch asks the GPU"
         return f"Build it again for this GPU{toolkit}: {choice}, and then {build_again(evidence, package)}."
     if package or evidence.log.runs_python:
         return (

@@ -42,7 +42,7 @@ _KNOWN = (
     Package("tensorflow", r"tensorflow|tf-trt|\[op:", _TENSORFLOW, _TENSORFLOW),
     Package(
         "onnxruntime-gpu",
-        r"onnxruntime|(cuda|tensorrt)executionprovider",
+        r"onnxruntime|(cuda|tensorrt)executionprovider|execution-provider",
         "Its builds share one folder, so keep only the one for GPUs: "
         "`pip uninstall -y onnxruntime onnxruntime-gpu && pip install onnxruntime-gpu`.",
         'Install the CUDA and cuDNN that it was built for, `pip install "onnxruntime-gpu[cuda,cudnn]"`, and call '
@@ -70,6 +70,7 @@ _KNOWN = (
         r"cv2\b",
         "No wheel of OpenCV on PyPI has CUDA. Uninstall it, and build OpenCV with opencv_contrib and WITH_CUDA on.",
     ),
+    Package("", r"spconv|cumm\b", "Uninstall spconv and cumm, and install the spconv-cuNNN for your PyTorch's CUDA."),
     Package("dgl", r"dgl\b", "Replace it with the build for your CUDA and PyTorch, from https://www.dgl.ai."),
     Package("vllm", r"vllm"),
     Package("sgl-kernel", r"sgl_kernel"),

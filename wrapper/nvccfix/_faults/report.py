@@ -46,7 +46,7 @@ def _describe(number: int, cause: Cause, under_run: bool) -> str:
 
 
 def _wrapped(paragraph: str) -> str:
-    """A command stays on one line, ready to copy."""
+    """Wraps and indents a paragraph. A command stays on one line, ready to copy."""
     unbreakable = re.sub(r"`[^`]*`", lambda command: command[0].replace(" ", "\0"), paragraph)
     lines = textwrap.wrap(unbreakable, 110, break_long_words=False, break_on_hyphens=False)
     return "\n".join("   " + line.replace("\0", " ") for line in lines)

@@ -39,7 +39,7 @@ class Sighting:
 
 
 def find_sightings(clues: Clues, outcome: Outcome, faults_in_commands: Container[str]) -> list[Sighting]:
-    """At most one for a line, in the log's order."""
+    """Finds the signature that names each line, in the log's order."""
     evidence_of = cache(partial(_evidence, clues))  # many signatures look at the same symptoms
     candidates = [
         replace(sighting, weight=_weight_in_place(sighting, outcome))
@@ -95,7 +95,10 @@ def _facts(match: Match, clues: Clues) -> Facts:
 
 
 def _weight_in_place(sighting: Sighting, outcome: Outcome) -> Weight:
-    """The same words mean less in a warning, and more right above the line with which the build stops."""
+    """Weighs a candidate by where it stands.
+
+    The same words mean less in a warning, and more right above the line with which the build stops.
+    """
     weight, place, page = sighting.weight, sighting.match.first, sighting.evidence.log.page
     heading = outcome.heading_of(place)
     # pkg-config's error names no package. The status line above it does.

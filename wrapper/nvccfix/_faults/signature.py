@@ -89,12 +89,12 @@ def written(text: Text, evidence: Evidence) -> str:
 
 
 def given(**facts: Any) -> Callable[[Evidence], Facts]:
-    """For `when`: facts that the wording implies."""
+    """Makes a `when` that adds the facts which the wording implies."""
     return lambda evidence: evidence.given(**facts)
 
 
 def run_if_nvcc(evidence: Evidence) -> str:
-    """For `repair`, where other programs than nvcc print the same words."""
+    """Promises `run` only if the log shows nvcc, for words that other programs print too."""
     return RUN if evidence.log.uses_nvcc else ""
 
 
@@ -103,7 +103,10 @@ def on_linux(repair: str) -> Callable[[Evidence], str]:
 
 
 def single_input_signature(meaning: str, advice: str, needs_command: bool = True) -> Signature:
-    """nvcc has one message for every word that it mistakes for a file, so only the command tells the faults apart."""
+    """Makes a fault's signature for nvcc's "single input file".
+
+    nvcc has one message for every word that it mistakes for a file, so only the command tells the faults apart.
+    """
     return Signature(
         "nvcc fatal   : A single input file is required for a non-link phase when an outputfile is specified",
         ("single input file is req", "required for a non-link phase"),

@@ -57,7 +57,7 @@ def compiled(wording: str) -> re.Pattern[str]:
 
 @cache
 def words_of(wording: str) -> list[str]:
-    """What every match holds, longest first. Looking for those spares compiling most wordings at all."""
+    """Lists the words that every match holds, longest first. Looking for those spares compiling most wordings."""
     rest, groups = _NOT_A_WORD.sub(" ", wording), 1
     while groups:
         rest, groups = _GROUP.subn(" ", rest)
@@ -68,7 +68,10 @@ def words_of(wording: str) -> list[str]:
 
 @dataclass(eq=False)
 class Match:
-    """`first` and `last` are places in `Page.lines`. `before` and `onward` are the text around its start."""
+    """One place where a wording stands.
+
+    `first` and `last` are places in `Page.lines`. `before` and `onward` are the text around its start.
+    """
 
     first: int
     last: int
@@ -108,7 +111,7 @@ class Page:
         return [self._described(match) for match in found.values()]
 
     def _stretches(self, words: list[str]) -> list[list[int]]:
-        """Each is short, which bounds the time that a pattern can take on a long line."""
+        """Picks the parts of the text to search. Each is short, which bounds a pattern's time on a long line."""
         if not all(word in self.text for word in words):
             return []
         stretches: list[list[int]] = []
@@ -120,7 +123,7 @@ class Page:
         return stretches
 
     def _positions(self, word: str) -> list[int]:
-        """Of the word's places that lie close together, the first stands for all."""
+        """Finds a word's places. Of those that lie close together, the first stands for all."""
         first, last = [self.text.find(word)], [len(self.text)]
         while len(first) < _MOST_PLACES and (found := self.text.find(word, first[-1] + _REACH // 3)) >= 0:
             first.append(found)

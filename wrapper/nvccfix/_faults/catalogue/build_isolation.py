@@ -37,7 +37,7 @@ def _is_hidden_module(evidence: Evidence) -> bool:
 
 def _advice(evidence: Evidence) -> str:
     module = evidence.facts.module.partition(".")[0]
-    return f"With {module} installed, use {pip_install(evidence, '--no-build-isolation PACKAGE')}."
+    return f"Install {module} if you have not, and build with {pip_install(evidence, '--no-build-isolation PACKAGE')}."
 
 
 SIGNATURES = (

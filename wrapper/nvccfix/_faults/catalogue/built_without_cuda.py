@@ -66,6 +66,7 @@ SIGNATURES = (
             r"executionprovider'] does not contain a subset of available",
             r"cuda execution provider is (either )?not (enabled|available)",
             r"asked to use 'cudaexecutionprovider.*but the available",
+            r"execution-providers?: invalid choice: 'cuda",
             r"device api (cuda|gpu) is not enabled",
             r"extension \S+ has not been built",
             r"installed without (--)?(cuda|gpu)",

@@ -42,7 +42,7 @@ _NO_GPU = "CUDA finds no working driver or no GPU."
 
 
 def _is_asked_by_a_build(evidence: Evidence) -> bool:
-    """A build needs no driver, so there the fault is setup.py's question: `gpu-required`."""
+    """Tells whether it is setup.py that looks for a GPU. A build needs none, so that is `gpu-required`."""
     log = evidence.log
     is_pytorchs = evidence.says(r"runtimeerror: (found no nvidia driver|no cuda gpus are)")
     in_setup = log.has(r"file '([^'\n]*setup[\w-]*\.py|<string>)', line \d")
@@ -155,6 +155,7 @@ SIGNATURES = (
             r"(could not|cannot|unable to|failed to) (find|load|open|detect) (the |a |any )?(cuda|nvidia) drivers?\b",
             r"(could not|cannot|unable to|couldn't) initiali[sz]e (cuda|nvml)(?! without)",
             r"no visible gpu devices",
+            r"cudaapierror: \[(34|46|100|802|803)]",
             r"can't initialize nvml",
             r"cuda (driver library )?init failure",
             r"nvml/rm version mismatch",
@@ -190,11 +191,12 @@ SIGNATURES = (
         (
             r"cuda\.is_available\(\)' (is|returns|returned|should be true but is) '?false",
             r"(error|exception): .*\b(cuda|gpu)( device)? (is |was )?(not available|unavailable)",
-            r"(error|exception): .*\bno (cuda |nvidia |compatible |supported )?gpus? (was |were |is |are )?"
+            r"(error|exception|warning): .*\bno (cuda |nvidia |compatible |supported )?gpus? (was |were |is |are )?"
             r"(found|detected|available)",
             r"is not able to use (the )?gpu",
             r"no gpu/tpu found",
             r"no compatible gpus were discovered",
+            r"\b(cuda|gpu)\b.{0,40}is not supported, falling back to cpu",
             r"cuda devices (are )?not available",
             r"cuda is required but not available",
             r"invalid cuda 'device=\S+ requested",

@@ -14,7 +14,10 @@ _ADVICE = "Build on a machine with a GPU, or remove that check from setup.py."
 
 
 def _has_toolkit(evidence: Evidence) -> bool:
-    """With a toolkit and no GPU, PyTorch says so. Otherwise the same check has failed for want of a toolkit."""
+    """Tells whether only the GPU is missing.
+
+    With a toolkit and no GPU, PyTorch says so. Otherwise the same check has failed for want of a toolkit.
+    """
     return bool(evidence.log.toolkit) or evidence.log.has(r"no cuda runtime is found")
 
 

@@ -87,6 +87,7 @@ SIGNATURES = (
             r"setting up pytorch plugin.*failed",
             r"failed to (build|compile) (the )?(cuda|custom|c\+\+) (kernel|extension|op)",
             r"building (wheel|editable) for \S+ \(\S+\)(: finished with status 'error| \.\.\. error)",
+            r"running setup\.py \w+ for \S+(: finished with status 'error| \.\.\. error)",
             r"failed to build '\S+ when",
             r"^compilation terminated\.?$",
             r"waiting for unfinished jobs",

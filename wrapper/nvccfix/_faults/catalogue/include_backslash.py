@@ -10,7 +10,7 @@ _TRAILING = "Remove the backslash at the end of the path."
 
 
 def _run_if_findcuda(evidence: Evidence) -> str:
-    """`run` reaches the paths that FindCUDA pastes into its scripts, and no other CMake code."""
+    """Promises `run` for the paths that FindCUDA pastes into its scripts. It reaches no other CMake code."""
     return RUN if evidence.log.has(r"_generated_", r"findcuda") else ""
 
 

@@ -76,6 +76,11 @@ def _other_name(evidence: Evidence) -> str:
 
 
 def _install_module(evidence: Evidence) -> str:
+    package, _, part = evidence.facts.module.partition(".")
+    if part:
+        return (
+            f"If {package} is installed, it is another version than the project needs. Install the one that it names."
+        )
     return _other_name(evidence) or "Install it, or the project's requirements, with the same Python that runs here."
 
 

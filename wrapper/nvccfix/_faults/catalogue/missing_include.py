@@ -68,7 +68,7 @@ _OF_THRUST = {
 
 
 def header_of(symbol: str) -> str:
-    """Empty for a name that code is not known to take for granted."""
+    """Names the header that declares a symbol. Empty for one that code is not known to take for granted."""
     scope, _, name = symbol.partition("::")
     name = name if scope in ("std", "thrust") else symbol
     tables = {"thrust": [_OF_THRUST], "std": [_OF_C, _OF_STD]}.get(scope, [_OF_C])

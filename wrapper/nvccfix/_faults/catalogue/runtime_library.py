@@ -147,6 +147,7 @@ SIGNATURES = (
             r"nvrtc: error: failed to load builtins",
             r"nvrtc_error_builtin_operation_failure",
             r"(nvjitlink|nvrtc|cublas|nccl) version mismatch",
+            r"needs? (a )?newer version of (nvjitlink|nvrtc|cublas|cudnn)",
             r"not compatible with this version of tensorrt",
             r"library (cudart|cublas|nvrtc) is not initialized",
             r"no libcudart\.so",

@@ -6,7 +6,10 @@ from nvccfix._faults.symptoms import MISSING_LIBRARY
 
 
 def _is_nvccs_own_link(evidence: Evidence) -> bool:
-    """Under `run` the rule has mended those. In a conda environment the static runtime is more often not installed."""
+    """Tells whether it is nvcc's own link that misses the runtime.
+
+    Under `run` the rule has mended those. In a conda environment the static runtime is more often not installed.
+    """
     log = evidence.log
     is_conda = log.uses_conda and not log.has("site-packages/nvidia")
     is_runtime = evidence.facts.library in ("cudadevrt", "cudart_static")

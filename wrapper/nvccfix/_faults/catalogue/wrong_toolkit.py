@@ -81,7 +81,7 @@ SIGNATURES = (
             r"your installed caffe2 version uses cuda but i cannot find the cuda",
             r"unknown compiler\(s\): \[\['nvcc",
             r"could not find suitable cuda compiler",
-            r"cuda_home environment variable is not set",
+            r"cuda_home environment variable (is )?not set",
             r"cuda_home (does not exist|is none|is not set|not found|not set)",
             r"cannot find cuda_home",
             r"the nvcc binary could not be located",
