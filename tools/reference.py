@@ -36,16 +36,16 @@ def pages() -> dict[str, str]:
 def _messages(name: str) -> list[str]:
     """Each example with what `explain` says of it, in a failed build whose command bears the fault out."""
     from nvccfix._cli.rules import REPAIRED
-    from nvccfix._faults.diagnosis import Situation, diagnose
+    from nvccfix._faults.diagnosis import DiagnosisOptions, diagnose
     from nvccfix._faults.registry import load_fault
     from nvccfix._faults.report import what_to_do
     from nvccfix._faults.signature import Weight
 
-    situation = Situation(lambda commands, versions: {name: []}, REPAIRED)
+    options = DiagnosisOptions(lambda commands, versions: {name: []}, REPAIRED)
     entries = []
     for signature in load_fault(name).SIGNATURES:
         ending = "\nerror: stopped" if signature.weight == Weight.WARNING else ""
-        cause = diagnose(f"{_COMMAND}{signature.example}{ending}", situation).causes[0]
+        cause = diagnose(f"{_COMMAND}{signature.example}{ending}", options).causes[0]
         entries += [f"\n{indent(signature.example, '    ')}\n", cause.message, *what_to_do(cause)]
     return entries
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from nvccfix._base.settings import Settings
-from nvccfix._faults.diagnosis import Situation, diagnose
+from nvccfix._faults.diagnosis import DiagnosisOptions, diagnose
 from nvccfix._launch.host import plan_host
 from nvccfix._toolchain.toolkit import InstalledToolkit
 from tests.support import NVCCFIX, words_of
@@ -27,8 +27,8 @@ def cured(cure, line, **environment):
 
 
 def causes_of(failed):
-    situation = Situation(lambda *_: {}, (), nvcc=shutil.which("nvcc"))
-    return diagnose(failed.stdout + failed.stderr, situation).causes
+    options = DiagnosisOptions(lambda *_: {}, (), nvcc=shutil.which("nvcc"))
+    return diagnose(failed.stdout + failed.stderr, options).causes
 
 
 def run_mocked(project, mock, *objects, root=None):

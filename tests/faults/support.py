@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from nvccfix._base.names import FAULTS
 from nvccfix._cli.commands import group
-from nvccfix._faults.diagnosis import Situation, diagnose
+from nvccfix._faults.diagnosis import DiagnosisOptions, diagnose
 from nvccfix._rules.logged import faults_in_commands
 
 
@@ -23,4 +23,4 @@ def names(log):
 
 
 def under_run(log, **known):
-    return diagnose(log, Situation(faults_in_commands, FAULTS, under_run=True, **known)).causes
+    return diagnose(log, DiagnosisOptions(faults_in_commands, FAULTS, under_run=True, **known)).causes

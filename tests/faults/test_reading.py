@@ -9,7 +9,7 @@ import pytest
 from nvccfix._base import inputs
 from nvccfix._cli.explain import explain_log
 from nvccfix._faults import excerpt
-from nvccfix._faults.diagnosis import Situation, diagnose
+from nvccfix._faults.diagnosis import DiagnosisOptions, diagnose
 from nvccfix._faults.registry import FAULTS, load_fault
 from nvccfix._faults.signature import Weight
 from nvccfix._faults.wording import compiled, words_of
@@ -185,8 +185,8 @@ def test_a_shared_library_does_not_stand_for_the_static_one(project):
     for name in ("bin/nvcc.profile", "lib64/libcufft.so"):
         project.write(f"cuda/{name}", "")
     nvcc = project.script("cuda/bin/nvcc", "echo release 13.0")
-    situation = Situation(lambda *_: {}, (), under_run=True, nvcc=str(nvcc))
+    options = DiagnosisOptions(lambda *_: {}, (), under_run=True, nvcc=str(nvcc))
     found = [
-        diagnose(f"/usr/bin/ld: cannot find -l{name}", situation).causes[0].rule for name in ("cufft", "cufft_static")
+        diagnose(f"/usr/bin/ld: cannot find -l{name}", options).causes[0].rule for name in ("cufft", "cufft_static")
     ]
     assert found == ["cuda-search-path", "missing-cuda-library"]

@@ -10,7 +10,7 @@ from nvccfix._base.limits import MIB
 from nvccfix._base.text import decode_blocks, decode_text
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Circumstances, Problem
-from nvccfix._faults.diagnosis import Cause, Diagnosis, Situation, diagnose
+from nvccfix._faults.diagnosis import Cause, Diagnosis, DiagnosisOptions, diagnose
 from nvccfix._faults.wording import Page
 from nvccfix._recipe.needs import Witness
 from nvccfix._recipe.witnesses import witness_in
@@ -48,11 +48,11 @@ class Reading:
 
 def read_log(observation: Observation, *, repairs: Container[str], tool: str, nvcc: str, folder: str) -> Reading:
     """`repairs` are the faults that have a rule or a cure. `folder` holds the project's sources."""
-    situation = Situation(faults_in_commands, repairs, str(observation.log), under_run=True, tool=tool, nvcc=nvcc)
-    diagnosis = _diagnose_in_pieces(observation.log, situation)
+    options = DiagnosisOptions(faults_in_commands, repairs, str(observation.log), under_run=True, tool=tool, nvcc=nvcc)
+    diagnosis = _diagnose_in_pieces(observation.log, options)
     if not any(cause.fatal for cause in diagnosis.causes) or observation.carried_on:
         errors = b"".join(call.errors for call in observation.failed_calls)
-        if errors and ((hidden := diagnose(decode_text(errors), situation)).causes or hidden.first_error):
+        if errors and ((hidden := diagnose(decode_text(errors), options)).causes or hidden.first_error):
             is_better = any(cause.fatal for cause in hidden.causes) or not diagnosis.first_error
             diagnosis = hidden if is_better else diagnosis
     diagnosis.causes = [cause for cause in diagnosis.causes if not _is_no_compilers_death(cause, observation)]
@@ -71,11 +71,11 @@ def _pieces(log: Path) -> Iterator[str]:
         yield from decode_blocks(iter(lambda: file.read(_PIECE_BYTES), b""))
 
 
-def _diagnose_in_pieces(log: Path, situation: Situation) -> Diagnosis:
+def _diagnose_in_pieces(log: Path, options: DiagnosisOptions) -> Diagnosis:
     """Reads a log of any size, up to the first piece that shows a cause."""
     best, lines_before = Diagnosis([], None), 0
     for text in _pieces(log):
-        found = diagnose(text, situation)
+        found = diagnose(text, options)
         for cause in found.causes:
             cause.line += lines_before
         if found.first_error:

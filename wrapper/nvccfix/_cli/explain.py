@@ -11,7 +11,7 @@ from nvccfix._base.inputs import read_blocks
 from nvccfix._base.releases import dotted
 from nvccfix._base.text import decode_blocks
 from nvccfix._cli.rules import REPAIRED
-from nvccfix._faults.diagnosis import Cause, Situation, diagnose
+from nvccfix._faults.diagnosis import Cause, DiagnosisOptions, diagnose
 from nvccfix._faults.report import describe_diagnosis
 from nvccfix._rules.logged import faults_in_commands
 
@@ -20,7 +20,7 @@ def explain_log(path: str, as_json: bool) -> int:
     if path == "-" and sys.stdin.isatty():
         click.echo("Paste the log and end the input, or run `nvccfix explain LOG`.", err=True)
     pieces = decode_blocks(read_blocks(path, limits.LOG_BYTES, "a log"))
-    diagnosis = diagnose(pieces, Situation(faults_in_commands, REPAIRED, path))
+    diagnosis = diagnose(pieces, DiagnosisOptions(faults_in_commands, REPAIRED, path))
     if as_json:
         result: dict[str, object] = {"findings": [_as_json(cause) for cause in diagnosis.causes]}
         if error := diagnosis.first_error:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from nvccfix._base.messages import FETCH, RUN
 from nvccfix._base.releases import Versions
-from nvccfix._faults.clues import failed_commands, read_clues
+from nvccfix._faults.candidates import Candidate, find_candidates
 from nvccfix._faults.excerpt import Line, excerpt, uncut, unwrapped
 from nvccfix._faults.facts import Facts
+from nvccfix._faults.logged_build import failed_commands, read_build
 from nvccfix._faults.outcome import FirstError, Outcome
 from nvccfix._faults.registry import load_fault
-from nvccfix._faults.sightings import Sighting, find_sightings
 from nvccfix._faults.signature import Weight, written
 from nvccfix._faults.wording import Page
 
@@ -44,7 +44,7 @@ class Cause:
 
 
 @dataclass
-class Situation:
+class DiagnosisOptions:
     """What the caller knows beyond the log.
 
     `examine` runs the rules on commands from the log, and `repairs` holds the faults that have a rule or a cure.
@@ -72,55 +72,55 @@ class Diagnosis:
     page: Page | None = None
 
 
-def diagnose(log: str | Iterable[str], situation: Situation) -> Diagnosis:
+def diagnose(text: str | Iterable[str], options: DiagnosisOptions) -> Diagnosis:
     """Finds the causes in a log, which may come in pieces."""
-    read = excerpt([log] if isinstance(log, str) else log)
-    lines, under_run = read.lines, situation.under_run or read.is_from_run
-    diagnosis, sureness = _read(lines, situation, under_run)
+    read = excerpt([text] if isinstance(text, str) else text)
+    lines, under_run = read.lines, options.under_run or read.is_from_run
+    diagnosis, sureness = _read(lines, options, under_run)
     if all(len(line.whole) <= _WIDEST_CONSOLE for line in lines):
         for mend in (uncut, unwrapped):
             if sureness < _SURE and len(mended := mend(lines)) < len(lines):
-                second, second_sureness = _read(mended, situation, under_run)
+                second, second_sureness = _read(mended, options, under_run)
                 if second_sureness > sureness:
                     diagnosis, sureness = second, second_sureness
     return diagnosis
 
 
-def _sureness(sighting: Sighting) -> int:
-    if sighting.weight >= Weight.AFTER_EFFECT:
+def _sureness(candidate: Candidate) -> int:
+    if candidate.weight >= Weight.AFTER_EFFECT:
         return _UNKNOWN
-    if sighting.signature.is_guess:
-        return _LIKELY if sighting.evidence.facts.component else _GUESSED
+    if candidate.signature.is_guess:
+        return _LIKELY if candidate.evidence.facts.component else _GUESSED
     return _SURE
 
 
-def _read(lines: list[Line], situation: Situation, under_run: bool) -> tuple[Diagnosis, int]:
+def _read(lines: list[Line], options: DiagnosisOptions, under_run: bool) -> tuple[Diagnosis, int]:
     page = Page(lines)
-    clues = read_clues(page, situation.tool, situation.nvcc, under_run)
+    log = read_build(page, options.tool, options.nvcc, under_run)
     after_effects = page.find(*(each for one in load_fault("hidden-error").SIGNATURES for each in one.all_wordings))
     outcome = Outcome(page, {match.first for match in after_effects})
     commands = failed_commands(page, outcome.errors[0] if outcome.errors else len(page.lines))
-    in_commands = situation.examine(commands, Versions(clues.cuda, clues.msc_ver)) if commands else {}
-    sightings = find_sightings(clues, outcome, in_commands)
-    fatal = _fatal(sightings, outcome)
+    in_commands = options.examine(commands, Versions(log.cuda, log.msc_ver)) if commands else {}
+    candidates = find_candidates(log, outcome, in_commands)
+    fatal = _fatal(candidates, outcome)
     # A warning explains nothing in a build that succeeded.
     shown = (Weight.HINT, Weight.WARNING) if fatal or outcome.has_failed else ()
     named = {each.fault for each in fatal}
-    warnings = [each for each in sightings if each.weight in shown and each.fault not in named]
-    causes = [*_causes(fatal, True, situation, in_commands), *_causes(warnings, False, situation, in_commands)]
+    warnings = [each for each in candidates if each.weight in shown and each.fault not in named]
+    causes = [*_causes(fatal, True, options, in_commands), *_causes(warnings, False, options, in_commands)]
     error = None if fatal else outcome.first_error()
     if error:
         error = replace(error, text=_shortened(error.text), context=[_shortened(text) for text in error.context])
     has_succeeded = outcome.finished_at >= 0 and not outcome.has_failed
     sureness = max(map(_sureness, fatal), default=_SURE if has_succeeded else _UNKNOWN)
-    return Diagnosis(causes, error, clues.under_run, page), sureness
+    return Diagnosis(causes, error, log.under_run, page), sureness
 
 
-def _fatal(sightings: list[Sighting], outcome: Outcome) -> list[Sighting]:
-    def weighing(*weights: Weight) -> list[Sighting]:
+def _fatal(candidates: list[Candidate], outcome: Outcome) -> list[Candidate]:
+    def weighing(*weights: Weight) -> list[Candidate]:
         return [each for weight in weights for each in stopping if each.weight == weight]
 
-    stopping = [each for each in sightings if not outcome.goes_on_after(each.match.last)]
+    stopping = [each for each in candidates if not outcome.goes_on_after(each.match.last)]
     causes = weighing(Weight.CAUSE)
     named = {each.fault for each in causes}
     causes += [each for each in weighing(Weight.CONSEQUENCE) if each.fault not in named]
@@ -133,30 +133,30 @@ def _fatal(sightings: list[Sighting], outcome: Outcome) -> list[Sighting]:
 
 
 def _causes(
-    sightings: list[Sighting], fatal: bool, situation: Situation, in_commands: dict[str, list[str]]
+    candidates: list[Candidate], fatal: bool, options: DiagnosisOptions, in_commands: dict[str, list[str]]
 ) -> list[Cause]:
     """Lines that mean the same are one cause. Two missing libraries are two."""
     causes: dict[tuple[str, str], Cause] = {}
     of_fault = Counter[str]()
-    for sighting in sightings:
-        fault, signature, evidence = sighting.fault, sighting.signature, sighting.evidence
-        line = evidence.log.page.lines[sighting.match.first]
+    for candidate in candidates:
+        fault, signature, evidence = candidate.fault, candidate.signature, candidate.evidence
+        line = evidence.log.page.lines[candidate.match.first]
         message = written(signature.meaning, evidence)
         if known := causes.get((fault, message)):
             known.count += line.count
         elif of_fault[fault] < _MOST_OF_A_FAULT:
             of_fault[fault] += 1
-            repair = written(signature.repair, evidence) if fault in situation.repairs else ""
+            repair = written(signature.repair, evidence) if fault in options.repairs else ""
             if evidence.log.under_run and repair in (RUN, FETCH):
                 repair = ""  # `run` has had its turn, and has said why it could not help
-            lines = evidence.log.page.lines[sighting.match.first : sighting.match.last + 1]
+            lines = evidence.log.page.lines[candidate.match.first : candidate.match.last + 1]
             causes[fault, message] = Cause(
                 rule=fault,
                 message=message,
                 advice=written(signature.advice, evidence),
                 repair=repair,
                 fatal=fatal,
-                file=situation.file,
+                file=options.file,
                 line=line.number,
                 text=_shortened(" ".join(each.text.strip() for each in lines)),
                 count=line.count,

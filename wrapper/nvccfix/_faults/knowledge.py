@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nvccfix._base.components import COMPONENTS, by_header, by_library, by_symbol, by_target
 from nvccfix._base.spans import Span, span_of
-from nvccfix._faults.clues import Clues
 from nvccfix._faults.facts import Facts
+from nvccfix._faults.logged_build import LoggedBuild
 
 _LIBRARY_FOLDERS = ("lib64", "lib", "lib/x64", "targets/*/lib")
 # Projects' own CMake variables, such as TENSORRT_LIBRARY_INFER.
@@ -52,7 +52,7 @@ def span(facts: Facts) -> Span:
     return span_of(facts.header or facts.symbol) or of_component
 
 
-def is_installed(facts: Facts, log: Clues) -> bool | None:
+def is_installed(facts: Facts, log: LoggedBuild) -> bool | None:
     """Tells whether the toolkit in use has the header or the library. None where only the log is at hand."""
     if not log.toolkit:
         return None

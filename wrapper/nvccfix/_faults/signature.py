@@ -8,8 +8,8 @@ from typing import Any
 
 from nvccfix._base.messages import RUN
 from nvccfix._base.releases import dotted
-from nvccfix._faults.clues import Clues
 from nvccfix._faults.facts import Facts
+from nvccfix._faults.logged_build import LoggedBuild
 
 
 class Weight(IntEnum):
@@ -35,7 +35,7 @@ class Evidence:
     facts: Facts
     line: str
     nearby: str
-    log: Clues
+    log: LoggedBuild
     captured: dict[str, str]
     place: int
 

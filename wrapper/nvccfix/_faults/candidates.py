@@ -5,9 +5,9 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from nvccfix._faults.clues import Clues, version_from
 from nvccfix._faults.facts import Facts
 from nvccfix._faults.knowledge import component_of
+from nvccfix._faults.logged_build import LoggedBuild, version_from
 from nvccfix._faults.outcome import Outcome
 from nvccfix._faults.registry import FAULTS, load_fault
 from nvccfix._faults.signature import Evidence, Signature, Weight
@@ -30,7 +30,9 @@ _INLINE_NAMESPACE = re.compile(r"::(?:(?:THRUST|CUB|_V)_\d\w+|__cxx11|__\d)(?=::
 
 
 @dataclass
-class Sighting:
+class Candidate:
+    """A signature that fits a line, and so may name a cause."""
+
     fault: str
     signature: Signature
     match: Match
@@ -38,44 +40,42 @@ class Sighting:
     weight: Weight
 
 
-def find_sightings(clues: Clues, outcome: Outcome, faults_in_commands: Container[str]) -> list[Sighting]:
+def find_candidates(log: LoggedBuild, outcome: Outcome, faults_in_commands: Container[str]) -> list[Candidate]:
     """Finds the signature that names each line, in the log's order."""
-    evidence_of = cache(partial(_evidence, clues))  # many signatures look at the same symptoms
-    candidates = [
-        replace(sighting, weight=_weight_in_place(sighting, outcome))
+    evidence_of = cache(partial(_evidence, log))  # many signatures look at the same symptoms
+    fitting = [
+        replace(candidate, weight=_weight_in_place(candidate, outcome))
         for fault in FAULTS
         for signature in load_fault(fault).SIGNATURES
         if not signature.needs_command or fault in faults_in_commands
-        for match in clues.page.find(*signature.all_wordings)
-        if (sighting := _sighting(fault, signature, match, evidence_of(match)))
+        for match in log.page.find(*signature.all_wordings)
+        if (candidate := _candidate(fault, signature, match, evidence_of(match)))
     ]
     named: set[int] = set()
-    sightings = []
-    for sighting in sorted(candidates, key=lambda each: (each.weight >= Weight.AFTER_EFFECT, each.signature.is_guess)):
-        ends = {sighting.match.first, sighting.match.last}
+    candidates = []
+    for candidate in sorted(fitting, key=lambda each: (each.weight >= Weight.AFTER_EFFECT, each.signature.is_guess)):
+        ends = {candidate.match.first, candidate.match.last}
         if named.isdisjoint(ends):
             named |= ends
-            sightings.append(sighting)
-    return sorted(sightings, key=lambda sighting: sighting.match.first)
+            candidates.append(candidate)
+    return sorted(candidates, key=lambda candidate: candidate.match.first)
 
 
-def _sighting(fault: str, signature: Signature, match: Match, evidence: Evidence) -> Sighting | None:
+def _candidate(fault: str, signature: Signature, match: Match, evidence: Evidence) -> Candidate | None:
     verdict = not _ROUTINE.search(evidence.line) and signature.when(evidence)
     if isinstance(verdict, Facts):
         evidence = replace(evidence, facts=verdict)
-    return Sighting(fault, signature, match, evidence, signature.weight) if verdict else None
+    return Candidate(fault, signature, match, evidence, signature.weight) if verdict else None
 
 
-def _evidence(clues: Clues, match: Match) -> Evidence:
-    line = clues.page.plain[match.first]
+def _evidence(log: LoggedBuild, match: Match) -> Evidence:
+    line = log.page.plain[match.first]
     if len(line) > _LONG_LINE:  # as in a log that was pasted without its line breaks
         line = match.before + match.onward
-    return Evidence(
-        _facts(match, clues), line, clues.page.around(match.first, 3, 3), clues, match.captured, match.first
-    )
+    return Evidence(_facts(match, log), line, log.page.around(match.first, 3, 3), log, match.captured, match.first)
 
 
-def _facts(match: Match, clues: Clues) -> Facts:
+def _facts(match: Match, log: LoggedBuild) -> Facts:
     told = match.captured.get
     symbol = told("symbol", "").removeprefix("::").removeprefix("__imp_")
     symbol = _INLINE_NAMESPACE.sub("", f"{told('scope')}::{symbol}" if told("scope") else symbol)
@@ -86,20 +86,20 @@ def _facts(match: Match, clues: Clues) -> Facts:
         module=told("module", ""),
         program=told("program", "").removesuffix(".exe"),
         architecture=told("architecture", "").replace(".", ""),
-        cuda=version_from(told("cuda", "")) if told("cuda") else clues.cuda,
+        cuda=version_from(told("cuda", "")) if told("cuda") else log.cuda,
         needed_cuda=version_from(told("needed_cuda", "")) if told("needed_cuda") else None,
         standard=int(told("standard", 0)) or None,
-        tool=clues.tool,
+        tool=log.tool,
     )
     return replace(facts, component=component_of(facts.header, facts.library, facts.symbol))
 
 
-def _weight_in_place(sighting: Sighting, outcome: Outcome) -> Weight:
+def _weight_in_place(candidate: Candidate, outcome: Outcome) -> Weight:
     """Weighs a candidate by where it stands.
 
     The same words mean less in a warning, and more right above the line with which the build stops.
     """
-    weight, place, page = sighting.weight, sighting.match.first, sighting.evidence.log.page
+    weight, place, page = candidate.weight, candidate.match.first, candidate.evidence.log.page
     heading = outcome.heading_of(place)
     # pkg-config's error names no package. The status line above it does.
     is_required = re.search(r"(?i)cmake error at \S*findpkgconfig", page.around(place, 0, 4))
@@ -110,9 +110,9 @@ def _weight_in_place(sighting: Sighting, outcome: Outcome) -> Weight:
         return Weight.WARNING if weight == Weight.HINT else max(weight, Weight.NOTE)
     if heading == "cmake error":
         return Weight.CAUSE if weight not in (Weight.CONSEQUENCE, Weight.AFTER_EFFECT) else weight
-    if _NOT_YET_AN_ERROR.search(sighting.match.before):
+    if _NOT_YET_AN_ERROR.search(candidate.match.before):
         return max(weight, Weight.HINT)
-    is_last_word = _ENDS_THE_BUILD.search(f"{page.around(place, 2, 0)}\n{page.around(sighting.match.last, 0, 1)}")
+    is_last_word = _ENDS_THE_BUILD.search(f"{page.around(place, 2, 0)}\n{page.around(candidate.match.last, 0, 1)}")
     is_raised = place in outcome.errors
     if weight in (Weight.HINT, Weight.PROBE) and (is_last_word or is_raised):
         return Weight.CAUSE

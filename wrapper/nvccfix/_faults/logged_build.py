@@ -44,7 +44,7 @@ _TOOLS = {
 
 
 @dataclass
-class Clues:
+class LoggedBuild:
     """A whole log, with what it tells of its build and machine.
 
     `cuda` is the version of the nvcc that ran. An include path may name another: that is `cuda_of_headers`.
@@ -103,14 +103,14 @@ def version_from(text: str) -> Version:
     return int(major), int(minor or 0)
 
 
-def read_clues(page: Page, tool: str, nvcc: str, under_run: bool) -> Clues:
+def read_build(page: Page, tool: str, nvcc: str, under_run: bool) -> LoggedBuild:
     def captured(name: str, *wordings: str) -> str:
         return next((match.captured[name] for wording in wordings for match in page.find(wording)), "")
 
     toolkit = InstalledToolkit(nvcc) if nvcc else None
     stated, of_headers = captured("cuda", *_VERSIONS), captured("cuda", rf"{_FOLDER}\S*include")
     msvc = captured("minor", *_MSVC_VERSIONS)
-    return Clues(
+    return LoggedBuild(
         page,
         cuda=(toolkit and toolkit.version()) or (version_from(stated) if stated else None),
         cuda_of_headers=version_from(of_headers) if of_headers else None,
