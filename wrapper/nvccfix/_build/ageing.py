@@ -40,7 +40,7 @@ class Ageing:
         """Gives a file its time back if the attempt has left it alone, as a dry run or another goal does."""
         self._started = started
         folders = [*self._tool.object_folders(), *map(os.path.dirname, self._named)]
-        stale = _stale_below(folders, conditions.marks)
+        stale = stale_below(folders, conditions.marks)
         results = map(os.path.realpath, self._tool.outdated_results(conditions, bool(stale)))
         self._aged = {*self._named, *stale, *results, *self._built_by_old_answers(conditions)}
         times = {path: was for path in self._aged if (was := _make_old(path))}
@@ -71,7 +71,7 @@ def age_cured(folders: Sequence[str], wanted: Set[str] = frozenset()) -> None:
             _make_old(entry.path)
 
 
-def _stale_below(folders: Sequence[str], wanted: Set[str]) -> list[str]:
+def stale_below(folders: Sequence[str], wanted: Set[str]) -> list[str]:
     paths = [
         entry.path for entry in files_below(folders) if entry.name.endswith(OBJECTS) or is_library_name(entry.name)
     ]

@@ -51,6 +51,8 @@ class Loop:
     told: set[str] = field(default_factory=set)
     # The needs that gave the project CUDA, with which it then failed. It is not offered any again.
     taken_back: list[Need] = field(default_factory=list)
+    # Those of the recipe file and the remembered needs that the first attempt had.
+    started_with: Recipe = field(default_factory=Recipe)
     # Remembered needs that this run goes without: switched off, or not to be had here.
     _set_aside: Recipe = field(default_factory=Recipe)
     # The problems whose cure counts as proven only by a build that succeeds, or that stops somewhere else.
@@ -59,7 +61,7 @@ class Loop:
     _is_in_doubt: bool = False
 
     def run(self) -> Verdict:
-        plan, calls, repeats = self._first_plan(), list[CompilerCall](), 0
+        plan, calls, repeats = self.first_plan(), list[CompilerCall](), 0
         for number in range(1, limits.ATTEMPTS + 1):
             observation = self.workshop.attempt(plan, self.retries)
             calls, repeats = still_standing(calls, observation.calls), repeats + observation.repeated_steps
@@ -76,15 +78,20 @@ class Loop:
             plan = following
         return verdict
 
-    def _first_plan(self) -> Plan:
+    def first_plan(self) -> Plan:
+        """Makes the plan from the recipe file, the remembered needs and the user's options, and tells of it."""
         build, remembered = self.project.build, self.project.recall()
         if gone := outdated(remembered, self.project.folder):
             for cure, witness in ((need.cure, need.witnesses[0]) for need in gone if need.witnesses):
                 say(f"dropped the cure {cure}, since {witness.file} no longer has {witness.text}")
             remembered = remembered.without(gone)
             self.project.memory.keep(remembered, build.own_nvcc)
-        usable = remembered.without(need for need in remembered if need.cure in build.settings.disabled)
+        given = self.project.given
+        known = given.adding(remembered)
+        usable = known.without(need for need in known if need.cure in build.settings.disabled)
         plan = self.planner.meet_what_can_be(build, usable)
+        self.started_with = plan.recipe
+        self._tell(plan, (need for need in plan.recipe if given.on(need.topic)), f"from {self.project.saved.name}: ")
         self._set_aside, self._is_in_doubt = remembered.without(plan.recipe), bool(plan.recipe)
         self._tell(plan, plan.recipe, "remembered cure ")
         plan = self.planner.foresee(plan, asks_enabled=True)

@@ -7,18 +7,23 @@ Format 2 is a JSON object in `projects/` of the data folder. A *setting* is a to
 - `nvcc`: for each setting, the one that the build calls by itself;
 - `folders`: each build folder, with the setting that it was configured in;
 - `uses`: what the last build rested on, for `toolchains prune`;
+- `runs`: for each setting, its last run (`_recipe/last_run.py`);
+- `taken`: for each setting, the needs of the recipe file that it last started from;
+- `written`: a digest of each recipe file that `save` has written, by its path;
 - `once_enabled`: the cures of a format 1 record, which a folder of that time has stored as if they were the user's.
 """
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from nvccfix._base.files import data_folder, digest, write_atomically
 from nvccfix._base.messages import say
-from nvccfix._recipe.plain import as_plain, checked, from_plain
+from nvccfix._recipe.last_run import LastRun
+from nvccfix._recipe.plain import as_plain, checked, from_plain, record_as_plain
 from nvccfix._recipe.recipe import Recipe
 
 _FORMAT = 2
@@ -31,6 +36,9 @@ class Record:
     folders: dict[str, str] = field(default_factory=dict)
     uses: list[str] = field(default_factory=list)
     once_enabled: list[str] = field(default_factory=list)
+    runs: dict[str, LastRun] = field(default_factory=dict)
+    taken: dict[str, Recipe] = field(default_factory=dict)
+    written: dict[str, str] = field(default_factory=dict)
 
 
 class Memory:
@@ -63,6 +71,9 @@ class Memory:
             _texts(stored["folders"]),
             list(checked(stored["uses"], tuple[str, ...])),
             list(checked(stored["once_enabled"], tuple[str, ...])),
+            {setting: checked(run, LastRun) for setting, run in stored.get("runs", {}).items()},
+            {setting: from_plain(needs) for setting, needs in stored.get("taken", {}).items()},
+            _texts(stored.get("written", {})),
         )
         self.exists = True
 
@@ -90,10 +101,32 @@ class Memory:
         record.uses = sorted({*(path for path in record.uses if len(record.cures) > 1), *uses})
         return self._save()
 
+    def take(self, recipe: Recipe) -> None:
+        """Starts from a recipe file. Where that has changed since the last time, what was remembered gives way."""
+        before = self.record.taken.get(self.setting, Recipe())
+        if changed := [need for need in (*before, *recipe) if before.on(need.topic) != recipe.on(need.topic)]:
+            self.record.taken[self.setting] = recipe
+            self.record.cures[self.setting] = self.recall().without(changed)
+            self._save()
+
+    def note_run(self, run: LastRun) -> None:
+        self.record.runs[self.setting] = run
+        self._save()
+
+    def note_written(self, path: str, text: str, taken: Recipe | None) -> None:
+        """Remembers what `save` has written. `taken` are its needs, if it is the file that runs start from."""
+        self.record.written[path] = digest(text)
+        self.record.taken |= {} if taken is None else {self.setting: taken}
+        self._save()
+
+    def has_written(self, path: str, text: str) -> bool:
+        return self.record.written.get(path) == digest(text)
+
     def forget(self) -> int:
         """Clears the needs of every setting, and counts them."""
         count = sum(len({need.cure for need in recipe}) for recipe in self.record.cures.values())
         self.record.cures, self.record.nvcc, self.record.uses = {}, {}, []
+        self.record.runs, self.record.taken = {}, {}
         if self.exists:
             self._save()
         return count
@@ -101,8 +134,10 @@ class Memory:
     def _save(self) -> bool:
         if not self._path:
             return False
-        cures = {setting: as_plain(recipe) for setting, recipe in self.record.cures.items()}
-        stored = {"format": _FORMAT, "project": self.project, **vars(self.record), "cures": cures}
+        stored = {"format": _FORMAT, "project": self.project, **vars(self.record)}
+        for name in ("cures", "taken"):
+            stored[name] = {setting: as_plain(recipe) for setting, recipe in getattr(self.record, name).items()}
+        stored["runs"] = {setting: record_as_plain(run) for setting, run in self.record.runs.items()}
         try:
             self._path.parent.mkdir(exist_ok=True)
             write_atomically(str(self._path), json.dumps(stored, indent=1).encode(), 0o600)
@@ -110,6 +145,18 @@ class Memory:
             return False
         self.exists = True
         return True
+
+
+def projects_started_in(folder: str) -> list[str]:
+    """Lists the projects whose last run was typed in that folder, the latest first."""
+    times: dict[str, int] = {}
+    with suppress(OSError):
+        for path in Path(data_folder(), "projects").glob("*.json"):
+            with suppress(OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+                stored = json.loads(path.read_bytes())
+                runs = (run for run in stored["runs"].values() if run["started_in"] == folder)
+                times[checked(stored["project"], str)] = max(int(run["time"]) for run in runs)
+    return sorted(times, key=times.__getitem__, reverse=True)
 
 
 def _texts(stored: dict[str, Any]) -> dict[str, str]:

@@ -1,8 +1,10 @@
 """What stays the same from one attempt to the next: the command, the machine and the user's settings."""
 
+import json
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, field, replace
 
 from nvccfix._base.messages import MissingCompiler, say
 from nvccfix._base.programs import WINDOWS, which
@@ -10,8 +12,12 @@ from nvccfix._base.settings import VARIABLES, Settings
 from nvccfix._build.memory import Memory
 from nvccfix._build.visual_studio import toolset_environment
 from nvccfix._cures.cure import Build
+from nvccfix._recipe.needs import NO_RELEASE, Toolkit
 from nvccfix._recipe.recipe import Recipe
-from nvccfix._toolchain.fetch.store import fetched
+from nvccfix._replay.finding import find_saved
+from nvccfix._replay.saved import Saved
+from nvccfix._toolchain.fetch.pins import Pin, read_pin
+from nvccfix._toolchain.fetch.store import fetched, pin_of
 from nvccfix._toolchain.search import choose_nvcc
 from nvccfix._toolchain.toolkit import InstalledToolkit
 from nvccfix._tools.registry import recognise
@@ -22,23 +28,39 @@ from nvccfix._tools.tool import BuildTool
 class Project:
     """A command with its record.
 
-    `build` is as it would run unaided. `folder` is what the witnesses of its needs are relative to.
+    `build` is as it would run unaided. `folder` is what the witnesses of its needs are relative to. `saved` is the
+    recipe file that it starts from, less what the project has outgrown, and `given` its needs that this machine has.
     """
 
     tool: BuildTool
     build: Build
     memory: Memory
     folder: str
+    _: KW_ONLY
+    saved: Saved = field(default_factory=Saved)
+    given: Recipe = field(default_factory=Recipe)
 
     def recall(self) -> Recipe:
-        return self.memory.recall() if self.memory.exists else self.tool.stored_recipe()
+        """Gives the remembered needs. The release that the project last had stays, whatever was fetched since."""
+        record = self.memory.record
+        recipe = self.memory.recall() if record.cures else self.tool.stored_recipe()
+        last, toolkit = record.runs.get(self.memory.setting), recipe.find(Toolkit)
+        if not last or not toolkit or not last.has_worked or last.machine.cuda == NO_RELEASE:
+            return recipe
+        return Recipe(tuple(replace(toolkit, near=last.machine.cuda) if need is toolkit else need for need in recipe))
 
 
-def open_project(command: Sequence[str], given: Settings) -> Project:
+def open_project(command: Sequence[str], given: Settings, recipe_file: str | None = None) -> Project:
+    """`recipe_file` is as for `find_saved`. Raises UsageError."""
     tool = recognise(command)
+    return project_of(tool, given, find_saved(tool.project, recipe_file))
+
+
+def project_of(tool: BuildTool, given: Settings, saved: Saved | None, setting: str = "") -> Project:
+    """`setting` names the one to take the remembered needs of, if it is not the command's own."""
     usual = usual_nvcc(given, tool.python)
-    memory = Memory(tool.project, _setting(tool, usual, given))
-    is_chosen = bool(given.nvcc or given.cuda)
+    memory = Memory(tool.project, setting or setting_of(tool, usual, given))
+    is_chosen = bool(given.nvcc or given.cuda or setting)
     if tool.configures:
         memory.lead(tool.build_folder, is_unusual=is_chosen)
     elif not is_chosen:
@@ -51,7 +73,36 @@ def open_project(command: Sequence[str], given: Settings) -> Project:
         # A shell looks for a program before it starts one, so the preloaded library would not see a script ask.
         say(f"nvcc is not on PATH, so {os.path.dirname(usual)} is added at its end")
         environment["PATH"] = os.environ.get("PATH", os.defpath) + os.pathsep + os.path.dirname(usual)
-    return Project(tool, unaided(tool, environment, settings, nvcc), memory, tool.folder)
+    pins = (*(saved.pins if saved else ()), *_pins_in_store(memory))
+    project = Project(tool, replace(unaided(tool, environment, settings, nvcc), pins=pins), memory, tool.folder)
+    return _starting_from(saved, project) if saved else project
+
+
+def _starting_from(saved: Saved, project: Project) -> Project:
+    from nvccfix._replay.fitting import fit
+
+    fitted = fit(saved, project.build, project.folder)
+    saved = replace(saved, recipe=saved.recipe.without(fitted.fixed))
+    project.memory.take(saved.recipe)
+    remembered = project.recall()
+    reasons = ((need.cure, reason) for need, reason in fitted.passed_over.items() if not remembered.on(need.topic))
+    for cure, reason in dict.fromkeys(reasons):
+        say(f"passing over {cure} of {saved.name}, since {reason}")
+    return replace(project, saved=saved, given=fitted.recipe)
+
+
+def _pins_in_store(memory: Memory) -> list[Pin]:
+    """Lists the downloads of the last run that are still there, so that another project's do not take their place."""
+    last = memory.record.runs.get(memory.setting)
+    return [pin for pin in stored_pins(last.pins if last else ()) if pin in map(pin_of, fetched())]
+
+
+def stored_pins(texts: Iterable[str]) -> list[Pin]:
+    pins = []
+    for text in texts:
+        with suppress(ValueError):  # a download whose record names no package
+            pins.append(read_pin(json.loads(text)))
+    return pins
 
 
 def unaided(tool: BuildTool, environment: dict[str, str], settings: Settings, nvcc: str) -> Build:
@@ -70,16 +121,19 @@ def unaided(tool: BuildTool, environment: dict[str, str], settings: Settings, nv
 
 
 def usual_nvcc(settings: Settings, python: str) -> str:
-    """Finds the nvcc that the user names, or else the first in the search order. Empty if there is none."""
+    """Finds the nvcc that the user names, or else the machine's first. Empty if there is none.
+
+    A fetched one does not count. A project gets that only for a need of its own.
+    """
     try:
-        return choose_nvcc(settings, python)
+        return choose_nvcc(settings, python, with_fetched=False)
     except MissingCompiler:
         if settings.nvcc:
             raise
         return ""
 
 
-def _setting(tool: BuildTool, nvcc: str, settings: Settings) -> str:
+def setting_of(tool: BuildTool, nvcc: str, settings: Settings) -> str:
     """Names the toolkit and the Python. One that a cure has fetched is left out, or the project would be a stranger."""
     is_own = bool(nvcc) and not any(each.program == nvcc for each in fetched())
     parts = [nvcc, str(InstalledToolkit(nvcc))] if is_own else ["no toolkit"]

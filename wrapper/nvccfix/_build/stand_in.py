@@ -34,7 +34,7 @@ def stand_in_environment(
     def generate(nvcc: str) -> Generated:
         return Generated(sorted(settings.variables.items()), nvcc, settings, places=places)
 
-    changes = _nvcc_variables(build, environment, configuring.nvcc, generate)
+    changes = compiler_stand_ins(build, environment, configuring.nvcc, configuring.root, generate)
     words = [*configuring.words, f"-C{configuring.initial_cache}"]
     changes["CMAKE_ARGS"] = with_cmake_words(environment.get("CMAKE_ARGS", ""), words)
     path = changes.get("PATH") or environment.get("PATH", os.defpath)
@@ -46,7 +46,15 @@ def stand_in_environment(
     if tools := {name: found for name in names if (found := which(name, path))}:
         changes["PATH"] = _tools_folder(tools, generate("").root) + os.pathsep + path
     changes[WATCH_FOR_VARIABLE] = STEPS if steps else ""
-    return changes | (_msbuild_variables(environment, configuring.root, generate) if WINDOWS else {})
+    return changes
+
+
+def compiler_stand_ins(
+    build: Build, environment: Mapping[str, str], chosen: str, root: str, generate: _Generate
+) -> dict[str, str]:
+    """Gives the variables that lead to nvcc's stand-ins. They outlast an attempt, so a shell can keep them."""
+    changes = _nvcc_variables(build, environment, chosen, generate)
+    return changes | (_msbuild_variables(environment, root, generate) if WINDOWS else {})
 
 
 def without_stand_ins(environment: dict[str, str]) -> dict[str, str]:

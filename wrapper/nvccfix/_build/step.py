@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nvccfix._base.programs import WINDOWS
 from nvccfix._base.settings import CURES_VARIABLE, RUN_VARIABLE, Settings, write_stored
@@ -52,9 +52,8 @@ def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
     settings = Settings(tool.stored_settings() | script.settings)
     nvcc = settings.nvcc or tool.own_nvcc() or usual_nvcc(settings, tool.python)
     memory, told = Memory(script.project, script.setting), script.told.union(*(each.told for each in earlier))
-    project = _Step(
-        tool, unaided(tool, environment, settings, nvcc), memory, script.folder, steps.proven_needs(earlier)
-    )
+    build, found = replace(unaided(tool, environment, settings, nvcc), pins=script.pins), steps.proven_needs(earlier)
+    project = _Step(tool, build, memory, script.folder, found, saved=script.saved, given=script.given)
     taken_back = [need for each in earlier for need in each.taken_back]
     with tempfile.TemporaryDirectory(dir=os.path.dirname(journal), ignore_cleanup_errors=True) as scratch:
         attempts, known = Attempts(project, script.library, scratch, is_a_rerun=has_failed), set(told)

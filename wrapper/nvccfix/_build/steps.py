@@ -13,6 +13,8 @@ from nvccfix._build.project import Project
 from nvccfix._checks.observation import CompilerCall, Observation
 from nvccfix._recipe.needs import Need
 from nvccfix._recipe.recipe import Recipe
+from nvccfix._replay.saved import Saved
+from nvccfix._toolchain.fetch.pins import Pin
 
 # Beside the journal, in a folder that is the user's alone and lasts for one run.
 _SCRIPT, _REPORT = ".script", ".step-"
@@ -30,6 +32,9 @@ class Script:
     library: str
     changed: Mapping[str, tuple[str | None, str]]
     told: set[str]
+    saved: Saved
+    given: Recipe
+    pins: tuple[Pin, ...]
 
     def unaided(self, environment: Mapping[str, str]) -> dict[str, str]:
         """Takes the cures out of a step's environment, and leaves what the script itself has set."""
@@ -63,9 +68,8 @@ def publish(
     journal: str, project: Project, library: str, changed: Mapping[str, tuple[str | None, str]], told: set[str]
 ) -> None:
     memory, settings = project.memory, project.build.settings.variables
-    script = Script(
-        memory.project, memory.setting, project.folder, settings, project.tool.line.python, library, changed, told
-    )
+    python, start = project.tool.line.python, (project.saved, project.given, project.build.pins)
+    script = Script(memory.project, memory.setting, project.folder, settings, python, library, changed, told, *start)
     Path(journal + _SCRIPT).write_bytes(pickle.dumps(script))
 
 

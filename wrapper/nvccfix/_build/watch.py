@@ -48,6 +48,16 @@ def find_library(scratch: str) -> str:
     raise CannotWatch(f"no library can be preloaded from {os.path.dirname(cached)} or {scratch}")
 
 
+def lasting_library(folder: str) -> str:
+    """Gives a copy in `folder`, since the cache may be cleared while a shell still preloads it."""
+    found = find_library(folder)
+    copy = os.path.join(folder, os.path.basename(found))
+    write_atomically(copy, Path(found).read_bytes())
+    if not _loads(copy):
+        raise CannotWatch(f"no library can be preloaded from {folder}")
+    return copy
+
+
 def _compile(library: str) -> None:
     for compiler in filter(None, map(which, ("/usr/bin/cc", "cc", "gcc", "clang", "g++"))):
         words = [compiler, *_FLAGS, str(_SOURCE), "-o", library, "-ldl"]

@@ -11,7 +11,7 @@ from nvccfix._build.nested_cmake import publish
 from nvccfix._build.planner import Plan
 from nvccfix._build.stand_in import stand_in_environment, with_nvcc
 from nvccfix._build.watch import watching
-from nvccfix._launch.cured import FOLDERS_VARIABLE, with_cures
+from nvccfix._launch.cured import FOLDERS_VARIABLE, MARKS_VARIABLE, with_cures
 from nvccfix._launch.generated import Generated, lasting_place
 from nvccfix._launch.watched import JOBS_VARIABLE
 from nvccfix._recipe.plain import as_plain
@@ -25,7 +25,7 @@ from nvccfix._tools.tool import JOB_VARIABLES, BuildTool, Site
 # They steer one run, so no build folder stores them.
 _NOT_STORED = (VARIABLES["--fetch"], VARIABLES["--cuda"])
 # Missing from an environment that the build has cleared: watch.c.
-_INTACT_VARIABLE = "NVCCFIX_WATCH_INTACT"
+INTACT_VARIABLE = "NVCCFIX_WATCH_INTACT"
 
 
 class Wiring:
@@ -34,9 +34,7 @@ class Wiring:
     def __init__(self, plan: Plan, tool: BuildTool, library: str, journal: str, has_steps: bool) -> None:
         build, conditions, scratch = plan.build, plan.conditions, os.path.dirname(journal)
         self._plan, self._tool, self._journal, self._has_steps = plan, tool, journal, has_steps
-        self._users = Settings(
-            {name: value for name, value in build.settings.variables.items() if name not in _NOT_STORED}
-        )
+        self._users = lasting_settings(build.settings)
         self._cures = compile_cures(plan, tool)
         self._cured = with_cures(self._users, self._cures)
         self._nvcc = self._cured.nvcc
@@ -52,11 +50,11 @@ class Wiring:
         write_stored(scratch, self._cures, CURES)
         publish(journal, configuring, keepsake)
 
-        self._conditioned = self._conditioned_environment()
+        self._conditioned = conditioned_environment(plan, tool, self._nvcc, self._root)
         environment = {**self._conditioned, **self._users.variables}
         environment |= {RUN_VARIABLE: journal, CURES_VARIABLE: os.path.join(scratch, CURES)}
         if library:
-            environment |= watching(library, launcher, list(self._kinds()), environment) | {_INTACT_VARIABLE: "1"}
+            environment |= watching(library, launcher, list(self._kinds()), environment) | {INTACT_VARIABLE: "1"}
             if self._nvcc and _shares_its_folder(self._nvcc):
                 stand_in = Generated("shared", self._nvcc, self._users, places=[*lasting_place(), scratch])
                 environment["PATH"] = stand_in.bin + os.pathsep + environment.get("PATH", "")
@@ -80,29 +78,11 @@ class Wiring:
         path = Path(self._journal + ADOPTED)
         return [os.fsdecode(bytes.fromhex(line)) for line in path.read_text("ascii").split()] if path.exists() else []
 
-    def _conditioned_environment(self) -> dict[str, str]:
-        build, conditions = self._plan.build, self._plan.conditions
-        environment = dict(build.environment)
-        if self._nvcc:
-            environment |= _nvcc_variables(self._nvcc, environment)
-        if self._root:
-            environment |= dict.fromkeys(self._tool.root_variables(build.environment), self._root)
-        if jobs := min(conditions.jobs, build.jobs):
-            # NVCC_THREADS is how FlashAttention and vLLM split one file among several compilers.
-            environment |= {**dict.fromkeys((*JOB_VARIABLES, JOBS_VARIABLE), str(jobs)), "NVCC_THREADS": "1"}
-        return conditions.environment.applied_to(environment)
-
     def _kinds(self) -> Iterator[str]:
         """Lists what the preloaded library catches: see watch.c."""
-        yield from ("nvcc", "cmake", "links")
-        if self._plan.conditions.marks or reaches_host_compiler(self._cured) or GXX_VARIABLE in self._cures:
-            yield "host"
-        if self._cures.keys() - {FOLDERS_VARIABLE}:
-            yield "cleared"
-        if self._nvcc or self._has_steps:
-            yield "absent"
+        yield from ("cmake", *compiler_kinds(self._cures, self._cured))
         if self._has_steps:
-            yield from (STEPS, *(f"={name}" for name in step_programs()))
+            yield from ("absent", STEPS, *(f"={name}" for name in step_programs()))
 
     def _keepsake(self) -> Keepsake:
         build, conditions = self._plan.build, self._plan.conditions
@@ -118,6 +98,36 @@ class Wiring:
         keepsake.shape = digest(shaping) if any(shaping) else ""
         keepsake.replaced_nvcc = (build.own_nvcc or "none") if conditions.nvcc else ""
         return keepsake
+
+
+def lasting_settings(settings: Settings) -> Settings:
+    """Leaves out those that steer only one run."""
+    return Settings({name: value for name, value in settings.variables.items() if name not in _NOT_STORED})
+
+
+def conditioned_environment(plan: Plan, tool: BuildTool, nvcc: str, root: str) -> dict[str, str]:
+    """Gives the build's whole environment under the conditions. `nvcc` and `root` are set for a chosen toolkit."""
+    build, conditions = plan.build, plan.conditions
+    environment = dict(build.environment)
+    if nvcc:
+        environment |= _nvcc_variables(nvcc, environment)
+    if root:
+        environment |= dict.fromkeys(tool.root_variables(build.environment), root)
+    if jobs := min(conditions.jobs, build.jobs):
+        # NVCC_THREADS is how FlashAttention and vLLM split one file among several compilers.
+        environment |= {**dict.fromkeys((*JOB_VARIABLES, JOBS_VARIABLE), str(jobs)), "NVCC_THREADS": "1"}
+    return conditions.environment.applied_to(environment)
+
+
+def compiler_kinds(cures: Mapping[str, str], cured: Settings) -> Iterator[str]:
+    """Lists the calls of a compiler that the preloaded library must catch for a file of cures: see watch.c."""
+    yield from ("nvcc", "links")
+    if MARKS_VARIABLE in cures or reaches_host_compiler(cured) or GXX_VARIABLE in cures:
+        yield "host"
+    if cures.keys() - {FOLDERS_VARIABLE}:
+        yield "cleared"
+    if cured.nvcc:
+        yield "absent"
 
 
 def compile_cures(plan: Plan, tool: BuildTool) -> dict[str, str]:

@@ -57,6 +57,20 @@ def _with_settings(command: Callable[..., int]) -> Callable[..., int]:
     return declared
 
 
+def _with_recipe(command: Callable[..., int]) -> Callable[..., int]:
+    """Hands `command` a `recipe`: the file to start from, empty for none, or None for the project's own."""
+
+    @click.option("--recipe", metavar="FILE", help="Start from this recipe, in place of the project's nvccfix.toml.")
+    @click.option("--no-recipe", is_flag=True, help="Start from no recipe.")
+    @wraps(command)
+    def choose(recipe: str | None, no_recipe: bool, **arguments: Any) -> int:
+        if recipe == "" or (recipe and no_recipe):
+            raise click.UsageError("give --recipe a file, or else use --no-recipe alone")
+        return command(recipe="" if no_recipe else recipe, **arguments)
+
+    return choose
+
+
 @click.group(help=_USAGE, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--dry-run", is_flag=True, expose_value=False, help="Print the plan and build nothing. Alone, says more.")
 @_with_settings
@@ -74,15 +88,49 @@ def group(settings: Settings, wants_cmake_dir: bool) -> int:
 @click.option("--retry/--no-retry", default=None, help="Try any command again, or none. By default, only build tools.")
 @click.option("--forget", is_flag=True, help="Clear the project's remembered cures first. The command may be left out.")
 @click.option("--stand-in", is_flag=True, help="Preload no library; reach nvcc through PATH and variables.")
+@_with_recipe
 @click.argument("command", nargs=-1, type=click.UNPROCESSED)
-def run(settings: Settings, retry: bool | None, forget: bool, stand_in: bool, command: tuple[str, ...]) -> int:
+def run(
+    settings: Settings, retry: bool | None, forget: bool, stand_in: bool, recipe: str | None, command: tuple[str, ...]
+) -> int:
     """Run a whole build: repair each call of nvcc, and if it still fails, cure the cause and try again.
 
     For example: nvccfix run -- pip install .
     """
     from nvccfix._cli.run import run_build
 
-    return run_build(command, settings, retry=retry, forget=forget, stand_in=stand_in)
+    return run_build(command, settings, retry=retry, forget=forget, stand_in=stand_in, recipe=recipe)
+
+
+@group.command()
+@click.argument("file", required=False)
+def save(file: str | None) -> int:
+    """Write what this project's last run needed to FILE, for other machines to start from.
+
+    By default that is nvccfix.toml in the project's folder, and - is stdout. Exits 1 if there is nothing to save.
+    """
+    from nvccfix._cli.save import save_recipe
+
+    return save_recipe(file)
+
+
+@group.command()
+@click.option("--shell", metavar="NAME", help="sh, bash, zsh, fish, cmd or powershell. By default, the one that calls.")
+@click.option("--undo", is_flag=True, help="Print what gives the shell back its own settings.")
+@_with_recipe
+@_with_settings
+def env(settings: Settings, shell: str | None, undo: bool, recipe: str | None) -> int:
+    """Print the settings that give a shell this project's cures, so that plain commands build.
+
+    \b
+      eval "$(nvccfix env)"                     sh, bash, zsh
+      nvccfix env | source                      fish
+      nvccfix env | Invoke-Expression           PowerShell
+      nvccfix env > cures.bat && call cures     cmd
+    """
+    from nvccfix._cli.env import print_settings
+
+    return print_settings(shell, undo, settings, recipe)
 
 
 @group.command()
@@ -151,12 +199,16 @@ def toolchains(as_json: bool) -> int:
 
 @toolchains.command()
 @click.option("--cuda", metavar="VERSION", help="The release that libraries and g++ are for. [NVCCFIX_CUDA]")
+@click.option("--recipe", metavar="FILE", help="Fetch what this recipe names.")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
-def fetch(cuda: str | None, names: tuple[str, ...]) -> int:
-    """Download ahead of a build. A NAME is one such as cuda-12.9, cublas, cufft-static or g++."""
-    from nvccfix._cli.toolchains import fetch_toolchains
+def fetch(cuda: str | None, recipe: str | None, names: tuple[str, ...]) -> int:
+    """Download ahead of a build: by default, what nvccfix.toml names.
 
-    return fetch_toolchains(names, Options({"--cuda": [cuda]} if cuda else {}).settings().cuda)
+    A NAME is one such as cuda-12.9, cublas, cufft-static or g++.
+    """
+    from nvccfix._cli.toolchains_fetch import fetch_toolchains
+
+    return fetch_toolchains(names, Options({"--cuda": [cuda]} if cuda else {}).settings(), recipe)
 
 
 @toolchains.command()

@@ -10,31 +10,40 @@ from nvccfix._base.settings import Settings
 from nvccfix._build.attempt import Attempts
 from nvccfix._build.closing import tell_verdict
 from nvccfix._build.journal import count_of
+from nvccfix._build.last_run import note_run
 from nvccfix._build.loop import Loop
 from nvccfix._build.planner import surviving
 from nvccfix._build.process import find_program
 from nvccfix._build.project import open_project
 from nvccfix._build.watch import CannotWatch, find_library
+from nvccfix._cli.env_state import leave_shell
 from nvccfix._cures.registry import CURES, load_cure
 from nvccfix._launch.execute import end_by_signal, execute, restore_locale
+from nvccfix._replay.finding import default_file
 from nvccfix._rules.registry import RULES
 from nvccfix._tools.registry import recognise
 
 
-def run_build(command: Sequence[str], settings: Settings, *, retry: bool | None, forget: bool, stand_in: bool) -> int:
-    _check_enabled(settings)
+def run_build(
+    command: Sequence[str], settings: Settings, *, retry: bool | None, forget: bool, stand_in: bool, recipe: str | None
+) -> int:
+    """`recipe` is the file to start from: empty for none, and None for the project's own."""
+    leave_shell()
+    check_enabled(settings)
     if forget:
         from nvccfix._build.forget import forget as forget_cures
 
         tool = recognise(command or ["make"])  # with no command, the project of the working folder
         say(f"forgot {count_of(forget_cures(tool), 'cure')} of {tool.project}")
+        if recipe is None and os.path.isfile(path := default_file(tool.project)):
+            say(f"{path} stays, and runs start from it unless you add --no-recipe")
     if not command:
         if forget:
             return 0
         raise UsageError("name the build command, as in `nvccfix run -- pip install .`")
     restore_locale()
     _open_closed_streams()
-    status = _run(command, settings, retry, stand_in)
+    status = _run(command, settings, retry, stand_in, recipe)
     if status is None:
         return execute(find_program(command[0], os.environ), list(command), {})
     if status < 0 and not WINDOWS:
@@ -42,20 +51,25 @@ def run_build(command: Sequence[str], settings: Settings, *, retry: bool | None,
     return status
 
 
-def _run(command: Sequence[str], settings: Settings, retry: bool | None, stand_in: bool) -> int | None:
+def _run(
+    command: Sequence[str], settings: Settings, retry: bool | None, stand_in: bool, recipe: str | None
+) -> int | None:
     """Gives the exit status, or None if nvccfix failed before the build had started."""
     attempts = None
     with surviving("`run`"):
         try:
             with tempfile.TemporaryDirectory(prefix="nvccfix-", ignore_cleanup_errors=True) as scratch:
-                project, told = open_project(command, settings), set[str]()
+                project, told = open_project(command, settings, recipe), set[str]()
                 may_repeat = project.tool.may_repeat
                 library = "" if stand_in or WINDOWS else _library(scratch)
                 attempts = Attempts(
                     project, library, scratch, has_steps=not may_repeat and retry is not False, told=told
                 )
-                verdict = Loop(project, attempts, retries=may_repeat if retry is None else retry, told=told).run()
+                loop = Loop(project, attempts, retries=may_repeat if retry is None else retry, told=told)
+                verdict = loop.run()
                 tell_verdict(verdict, len(attempts.ageing.rebuilt), may_repeat or bool(retry))
+                with surviving("the note for `save`"):
+                    note_run(project, verdict, loop.started_with)
                 return verdict.status
         except OSError as error:
             say(f"warning: cannot write nvccfix's files, so the build runs as it is: {error}")
@@ -65,7 +79,7 @@ def _run(command: Sequence[str], settings: Settings, retry: bool | None, stand_i
     return attempts.last_status if attempts else None
 
 
-def _check_enabled(settings: Settings) -> None:
+def check_enabled(settings: Settings) -> None:
     """Refuses a name that `--enable` can do nothing with. A rule is on anyway."""
     for name in sorted(settings.enabled - RULES.keys()):
         if name not in CURES or not load_cure(name).enabled:

@@ -1,23 +1,20 @@
-"""`nvccfix toolchains`: the toolkits on this machine and what nvccfix keeps. Also `fetch` and `prune`."""
+"""`nvccfix toolchains`: the toolkits on this machine and what nvccfix keeps. Also `prune`."""
 
 import json
 import os
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import asdict
 
 import click
 
 from nvccfix._base.messages import UsageError, did_you_mean, say
-from nvccfix._base.programs import numbers_in, which
+from nvccfix._base.programs import which
 from nvccfix._base.releases import dotted
 from nvccfix._cli.toolchains_kept import NEEDED, UNUSED, Kept, kept_things
-from nvccfix._toolchain.ahead import Want, fetch_ahead, want_named
 from nvccfix._toolchain.choice import found_toolkits
-from nvccfix._toolchain.fetch.errors import FetchError
 from nvccfix._toolchain.fetch.location import is_shared
-from nvccfix._toolchain.fetch.pins import Pin
 from nvccfix._toolchain.fetch.sizes import in_words, size_of
 from nvccfix._toolchain.fetch.store import is_writable, locked, remove
 from nvccfix._toolchain.layout import is_shared_root
@@ -62,24 +59,6 @@ def list_toolchains(as_json: bool) -> int:
         click.echo(
             f"\nnvccfix keeps {_total(things)}, with {stand_ins} stand-in(s). To free it: nvccfix toolchains prune"
         )
-    return 0
-
-
-def fetch_toolchains(names: Sequence[str], cuda: str) -> int:
-    if not names:
-        raise UsageError("name what to fetch, such as cuda-12.9, cublas or g++")
-    return fetch_wants([want_named(name) for name in names], cuda)
-
-
-def fetch_wants(wants: Sequence[Want], cuda: str, pins: Collection[Pin] = ()) -> int:
-    """Fetches them, and prints the folder of each download. The command itself is the consent."""
-    try:
-        entries = fetch_ahead(wants, numbers_in(cuda), pins, active_python())
-    except FetchError as error:
-        say(str(error))
-        return 1
-    for entry in entries:
-        click.echo(entry.folder)
     return 0
 
 

@@ -78,7 +78,7 @@ class _Project:
         self._build = build
         self._machine = LocalToolchain()
         flags = [*build.command, *(value for name, value in build.environment.items() if name.endswith("FLAGS"))]
-        texts = [self._machine.read(path) or b"" for path in islice(_build_files(build.folder), _MOST_FILES)]
+        texts = [self._machine.read(path) or b"" for path in islice(build_files(build.folder), _MOST_FILES)]
         named = (
             b"".join(found) for text in (os.fsencode(" ".join(flags)), *texts) for found in _STANDARD.findall(text)
         )
@@ -97,7 +97,7 @@ class _Project:
         return [os.path.join(torch.folder, "include")] if torch else []
 
 
-def _build_files(top: str) -> Iterator[str]:
+def build_files(top: str) -> Iterator[str]:
     """Nearest first. Environments and CMake's build folders are not the project."""
     folders = [top] if top else []
     for folder in islice(folders, _MOST_FOLDERS):

@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from nvccfix._base.files import data_folder, digest, write_atomically
 from nvccfix._base.paths import PACKAGE
 from nvccfix._base.programs import EXE
-from nvccfix._base.settings import BUILD_VARIABLE, CURES_VARIABLE, VARIABLES, Settings, write_stored
+from nvccfix._base.settings import BUILD_VARIABLE, CURES_VARIABLE, VARIABLES, WATCH_FOR_VARIABLE, Settings, write_stored
 from nvccfix._command.quoting import quote_shell
 from nvccfix._launch.mirror import mirror_toolkit
 from nvccfix._toolchain.layout import toolkit_root
@@ -77,7 +77,8 @@ def lasting_place() -> list[str]:
 
 def launcher_program(folder: str) -> bytes:
     """Makes the program `nvccfix` that takes the settings stored in `folder`."""
-    return program("nvccfix", folder, "case $1 in --only-nvcc|--watched) shift; esac\nexec")
+    unwatched = f"--watched) shift; export {WATCH_FOR_VARIABLE}="  # or a shell's library would send it here again
+    return program("nvccfix", folder, f"case $1 in --only-nvcc) shift ;; {unwatched}; esac\nexec")
 
 
 def _import_folders() -> list[str]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
 _QUESTIONS = ("--help", "-h", "--version", "--cmake-dir")
-COMMANDS = ("run", "check", "explain", "doctor", "inspect", "toolchains", "rules", *_QUESTIONS)
+COMMANDS = ("run", "check", "explain", "doctor", "inspect", "toolchains", "rules", "save", "env", *_QUESTIONS)
 
 _PREVIEW_OPTIONS = ("--json", "--platform", "--compile-commands")
 # --only-nvcc is for CMake's RULE_LAUNCH_* properties, which also wrap linkers and archivers.

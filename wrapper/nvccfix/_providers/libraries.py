@@ -1,41 +1,72 @@
 """Makes sure that a library of CUDA's is on this machine, and fetches it if need be."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 from nvccfix._base import components
 from nvccfix._base.components import COMPONENTS, install_command
 from nvccfix._base.programs import WINDOWS
+from nvccfix._base.releases import Version
 from nvccfix._cures.cure import Build, Declined
 from nvccfix._providers.fetching import not_fetched
-from nvccfix._recipe.needs import Component
-from nvccfix._toolchain.fetch.pins import STATIC
+from nvccfix._recipe.needs import NO_RELEASE, Component
+from nvccfix._toolchain.fetch.pins import PLATFORM, STATIC, Pin
+from nvccfix._toolchain.fetch.store import Fetched, fetched, pin_of
 from nvccfix._toolchain.fetch.wants import FetchError, fetch_components, fetch_static_libraries
-from nvccfix._toolchain.supplies import Survey
+from nvccfix._toolchain.places import with_needed
+from nvccfix._toolchain.supplies import Survey, real_toolkit, survey
 
 
-def with_component(need: Component, found: Survey, look_again: Callable[[], Survey], build: Build) -> Survey:
-    """Gives a survey that has the component."""
-    component = COMPONENTS.get(need.name)
-    if not component or not found.version or not _lacking(need, component, found):
-        return found
-    is_static = _is_wanted_static(need)
-    wanted = [need.name, *(["culibos"] if is_static and found.version >= (13, 0) else [])]
-    version, allowed = found.version, build.settings.fetch
-    try:
-        if names := [name for name in wanted if not found.has(name) or (WINDOWS and name == need.name)]:
-            fetch_components(names, version, allowed, have={*found.own, *found.elsewhere})
-            found = look_again()
-        if is_static and _lacking(need, component, found):
-            fetch_static_libraries(need.name, version, allowed)
-            found = look_again()
-    except FetchError as error:
-        why = need.why or f"the build needs {component.title}"
-        raise not_fetched(f"{why}, which this machine does not have for {found.toolkit}", error, build) from None
-    if missing := _lacking(need, component, found):  # NVIDIA's wheels for Windows, for one, have no import libraries
-        command = install_command(component, found.version, "conda")
-        advice = f"install it with NVIDIA's installer for {found.toolkit}" + (f", or `{command}`" if command else "")
-        raise Declined(f"the build needs {missing}, which the {component.title} on this machine lacks; {advice}")
-    return found
+class Libraries:
+    """What a toolkit and its project's downloads offer. `found` is the survey of that so far."""
+
+    def __init__(self, nvcc: str, needs: Sequence[Component], build: Build) -> None:
+        self._nvcc, self._build = nvcc, build
+        self._visible = _visible(needs, real_toolkit(nvcc).version() or NO_RELEASE, build.pins)
+        self.found = survey(nvcc, build.python, self._visible)
+
+    def require(self, need: Component) -> None:
+        """Makes sure that the survey has the component."""
+        component, build, version = COMPONENTS.get(need.name), self._build, self.found.version
+        if not component or not version or not _lacking(need, component, self.found):
+            return
+        is_static, allowed, toolkit = _is_wanted_static(need), build.settings.fetch, self.found.toolkit
+        wanted = [need.name, *(["culibos"] if is_static and version >= (13, 0) else [])]
+        try:
+            if names := [name for name in wanted if not self.found.has(name) or (WINDOWS and name == need.name)]:
+                have = {*self.found.own, *self.found.elsewhere}
+                self._add(fetch_components(names, version, allowed, have, build.pins))
+            if is_static and _lacking(need, component, self.found):
+                self._add([fetch_static_libraries(need.name, version, allowed, build.pins)])
+        except FetchError as error:
+            why = need.why or f"the build needs {component.title}"
+            raise not_fetched(f"{why}, which this machine does not have for {toolkit}", error, build) from None
+        # NVIDIA's wheels for Windows, for one, have no import libraries.
+        if missing := _lacking(need, component, self.found):
+            command = install_command(component, version, "conda")
+            advice = f"install it with NVIDIA's installer for {toolkit}" + (f", or `{command}`" if command else "")
+            raise Declined(f"the build needs {missing}, which the {component.title} on this machine lacks; {advice}")
+
+    def _add(self, entries: Sequence[Fetched]) -> None:
+        self._visible += entries
+        self.found = survey(self._nvcc, self._build.python, self._visible)
+
+
+def _visible(needs: Sequence[Component], cuda: Version, pins: Sequence[Pin]) -> list[str | Fetched]:
+    """Lists the downloads that the build may see. A pin hides every other download of its name."""
+    names = [name for need in needs for name in download_names(need)]
+    pins = [pin for pin in pins if pin.platform == PLATFORM and pin.cuda[0] == cuda[0]]
+    entries = [entry for entry in fetched() if not entry.lost_file()] if pins else []
+    pinned: dict[str, Fetched | None] = {}
+    for pin in pins:
+        entry = next((each for each in entries if pin.is_met_by(pin_of(each))), None)
+        component = COMPONENTS.get(pin.name)
+        if entry or not component or not component.in_toolkit or pin.cuda == cuda:  # or no fetch would heed it
+            pinned.setdefault(pin.name, entry)
+    visible: list[str | Fetched] = []
+    for name in sorted(with_needed(names)):
+        if name in pinned:
+            visible += filter(None, [pinned[name]])
+    return [*visible, *(name for name in names if name not in pinned)]
 
 
 def download_names(need: Component) -> list[str]:

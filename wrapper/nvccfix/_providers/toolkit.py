@@ -1,19 +1,22 @@
 """Turns a toolkit, and the parts on this machine that fill its gaps, into search paths for a build."""
 
 import os
-from functools import partial
 from pathlib import Path
 
 from nvccfix._base.components import COMPONENTS
-from nvccfix._base.programs import WINDOWS
+from nvccfix._base.programs import WINDOWS, numbers_in
 from nvccfix._checks.stale import TOOLKIT
 from nvccfix._cures.cure import Build, Declined
 from nvccfix._providers.conditions import Conditions, meeting
-from nvccfix._providers.libraries import download_names, with_component
+from nvccfix._providers.fetching import not_fetched
+from nvccfix._providers.libraries import Libraries
 from nvccfix._providers.release import choose_toolkit
 from nvccfix._recipe.needs import NO_RELEASE, Component, Toolkit
+from nvccfix._toolchain.fetch.location import store_root
+from nvccfix._toolchain.fetch.store import fetched
+from nvccfix._toolchain.fetch.wants import FetchError, fetch_toolkit
 from nvccfix._toolchain.linker import FORGOTTEN_VARIABLE, PYTHON_PACKAGE_VARIABLE
-from nvccfix._toolchain.supplies import Survey, survey
+from nvccfix._toolchain.supplies import Survey
 from nvccfix._toolchain.view import View, assemble, is_classic
 
 # A toolkit that lacks one of these is not NVIDIA's whole install.
@@ -28,14 +31,12 @@ def provide_toolkit(build: Build, conditions: Conditions) -> str:
     if not needs:
         return build.own_nvcc
     with meeting(wish or needs[-1]):
-        nvcc = (
-            choose_toolkit(wish or Toolkit(why=needs[-1].why), build) if wish or not build.own_nvcc else build.own_nvcc
-        )
-    look = partial(survey, nvcc, build.python, [name for each in components for name in download_names(each)])
-    found = look()
+        nvcc = _chosen(wish or Toolkit(why=needs[-1].why), build) if wish or not build.own_nvcc else build.own_nvcc
+    libraries = Libraries(nvcc, components, build)
     for component in components:
         with meeting(component):
-            found = with_component(component, found, look, build)
+            libraries.require(component)
+    found = libraries.found
     conditions.uses += found.main_files()
     if wish and found.version and wish.instead_of not in (NO_RELEASE, found.version):
         conditions.marks.add(f"{TOOLKIT}{found.version[0]}_{found.version[1]}")
@@ -51,6 +52,23 @@ def provide_toolkit(build: Build, conditions: Conditions) -> str:
         way += ", and with a stub for the driver that only the linker sees"
     conditions.report.ways[next((need for need in reversed(needs) if need.why), needs[-1]).topic] = way
     return conditions.nvcc or nvcc
+
+
+def _chosen(wish: Toolkit, build: Build) -> str:
+    """Chooses the toolkit. Where that is a download, a pin says which."""
+    nvcc = choose_toolkit(wish, build)
+    entry = next((each for each in fetched() if each.program == nvcc), None)
+    if not entry or nvcc == build.own_nvcc:
+        return nvcc
+    asked = numbers_in(build.settings.cuda)[:2] or (entry.cuda[:1] if wish.pytorch else ())
+    for pin in build.pins:
+        fits = wish.oldest <= pin.cuda <= wish.newest and pin.cuda[: len(asked)] == asked
+        if (pin.name, pin.platform) == (entry.name, entry.platform) and fits:
+            try:
+                return fetch_toolkit(pin.cuda, build.settings.fetch, [pin]).program
+            except FetchError as error:
+                raise not_fetched(f"the recipe pins another toolkit than {entry.folder}", error, build) from None
+    return nvcc
 
 
 def _serves_as_it_is(found: Survey, wish: Toolkit) -> bool:
@@ -122,13 +140,17 @@ def _nvcc_in(view: View, build: Build) -> str:
 
 def _dependencies(found: Survey, view: View, build: Build, conditions: Conditions) -> list[str]:
     """Says what a program will load from elsewhere. A PyTorch extension gets CUDA's libraries from PyTorch."""
-    if (conditions.nvcc == view.nvcc and build.traits.keeps_paths) or view.runtime in view.homes.values():
+    # The linker keeps a view out of programs if it had to be made outside a read-only store.
+    is_named = conditions.nvcc == view.nvcc and build.traits.keeps_paths and view.root.is_relative_to(store_root())
+    lending = [*found.elsewhere.values(), *([found.contents] if found.contents.place.is_ours else [])]
+    borrowed = {os.path.dirname(path) for part in lending for path in part.libraries.values()}
+    homes = conditions.report.lenders = sorted(borrowed.intersection(view.homes.values()))
+    if is_named or view.runtime in view.homes.values():
         return [f"a program that links CUDA's shared libraries loads them through {view.root}, so keep that folder"]
-    borrowed = {os.path.dirname(path) for part in found.elsewhere.values() for path in part.libraries.values()}
-    homes = sorted(borrowed.intersection(view.homes.values()))
-    conditions.report.lenders = homes
     if homes and not build.traits.builds_packages:
-        return [f"a program that links an added library loads it from {os.path.commonpath(homes)}, so keep it there"]
+        common = os.path.commonpath(homes)
+        places = common if len(Path(common).parts) > 2 else _listed(homes)
+        return [f"a program that links an added library loads it from {places}, so keep it there"]
     return []
 
 

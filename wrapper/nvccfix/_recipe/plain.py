@@ -13,6 +13,12 @@ def as_plain(recipe: Recipe) -> list[dict[str, Any]]:
     return [{"need": type(need).__name__, **asdict(need)} for need in recipe]
 
 
+def record_as_plain(record: Any) -> dict[str, Any]:
+    """Gives what `checked` takes for a dataclass, of which a field may be a recipe."""
+    recipes = {name: as_plain(value) for name, value in vars(record).items() if isinstance(value, Recipe)}
+    return asdict(record) | recipes
+
+
 def from_plain(entries: object) -> Recipe:
     """Raises ValueError for anything but what `as_plain` gives."""
     needs = []
@@ -26,6 +32,8 @@ def from_plain(entries: object) -> Recipe:
 def checked(value: Any, kind: Any) -> Any:
     """Gives `value` as a `kind`, which may be a tuple, a Literal or a dataclass. Raises ValueError if it is none."""
     inner = get_args(kind)
+    if kind is Recipe:
+        return from_plain(value)
     if get_origin(kind) is tuple and isinstance(value, list | tuple):
         kinds = inner[:1] * len(value) if inner[-1] is ... else inner
         if len(kinds) == len(value):

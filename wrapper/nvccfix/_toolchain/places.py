@@ -141,14 +141,15 @@ def fetched_places(major: int, downloads: Collection[str | Fetched] | None) -> l
     if downloads is None:
         names = {TOOLKIT, *COMPONENTS, *(name + STATIC for name in COMPONENTS)}
     else:
-        names = _with_needs(each if isinstance(each, str) else each.name for each in downloads)
+        names = with_needed(each if isinstance(each, str) else each.name for each in downloads)
         names -= {each.name for each in given if each.cuda[0] == major}
     folders = [each.folder for each in given]
     seen = (each for each in fetched() if each.folder in folders or (each.name in names and not each.needs_pin))
     return [_fetched_place(each) for each in seen if each.cuda[0] == major and not each.lost_file()]
 
 
-def _with_needs(names: Iterable[str]) -> set[str]:
+def with_needed(names: Iterable[str]) -> set[str]:
+    """Adds to the names of downloads those that they need."""
     found = list(names)
     for name in found:  # it grows on the way
         if component := COMPONENTS.get(name.removesuffix(STATIC)):

@@ -26,12 +26,17 @@ if TYPE_CHECKING:
 
 
 _NVCC = "nvcc" + EXE
+_FETCHED = "fetched"
 
 
-def installed_nvccs(python: str = "") -> Iterator[tuple[str, str]]:
+def installed_nvccs(python: str = "", with_fetched: bool = True) -> Iterator[tuple[str, str]]:
     """Each nvcc with the way it was found, best first. The same one may come twice. `python` is the build's."""
     for path, source in _candidates(python):
-        if is_program(path) and (real := unwrapped_nvcc(os.path.abspath(path))):
+        if (
+            (with_fetched or source != _FETCHED)
+            and is_program(path)
+            and (real := unwrapped_nvcc(os.path.abspath(path)))
+        ):
             yield real, source
 
 
@@ -93,7 +98,7 @@ def _from_packages(python: str) -> Iterator[tuple[str, str]]:
 
     from nvccfix._toolchain.fetch.store import fetched
 
-    yield from ((each.program, "fetched") for each in fetched() if each.name == "toolkit")
+    yield from ((each.program, _FETCHED) for each in fetched() if each.name == "toolkit")
 
 
 def _newest_first(parent: str, prefix: str) -> list[str]:
@@ -101,13 +106,13 @@ def _newest_first(parent: str, prefix: str) -> list[str]:
     return [os.path.join(parent, name) for name in sorted(names, key=numbers_in, reverse=True)]
 
 
-def choose_nvcc(settings: Settings, python: str = "") -> str:
+def choose_nvcc(settings: Settings, python: str = "", with_fetched: bool = True) -> str:
     if named := settings.nvcc:
         path = which(named) or which(os.path.join(named, "nvcc")) or which(os.path.join(named, "bin", "nvcc"))
         if not path:
             raise MissingCompiler(f"cannot find {named}, which --nvcc or NVCCFIX_NVCC names")
         if real := unwrapped_nvcc(path):
             return real
-    for path, _ in installed_nvccs(python):
+    for path, _ in installed_nvccs(python, with_fetched):
         return path
     raise MissingCompiler("cannot find nvcc; install the CUDA toolkit, or name it with NVCCFIX_NVCC or CUDA_HOME")

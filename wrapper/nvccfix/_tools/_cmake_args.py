@@ -31,6 +31,10 @@ def with_cmake_words(value: str, words: Sequence[str]) -> str:
     return " ".join([value, *words]).strip()
 
 
+def needs_quotes(word: str) -> bool:
+    return bool(_NEEDS_QUOTES.search(word))
+
+
 def _plain_folder() -> Path | None:
     """Every user can make a folder of their own in the system's, which unlike theirs is not named after them."""
     shared = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "Temp") if WINDOWS else "/tmp"
