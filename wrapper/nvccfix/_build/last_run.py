@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -147,9 +148,16 @@ def _repairs(calls: Sequence[CompilerCall], earlier: Sequence[Repair], settings:
             is_the_users = rule == "missing-define" and settings.defines
             if is_fixed and rule in RULES and not is_the_users:
                 words, files = found.setdefault((rule, message), (set(), set()))
-                words.update(set(call.original[1:]) - set(call.words))
+                words.update(_words_named(message, call))
                 files.update(call.files[1:])
     return tuple(
         Repair(rule, message, tuple(sorted(words)[:_MOST_FILES]), tuple(sorted(files)[:_MOST_FILES]))
         for (rule, message), (words, files) in list(found.items())[:_MOST_REPAIRS]
     )
+
+
+def _words_named(message: str, call: CompilerCall) -> list[str]:
+    """Picks the words of the build's own command that a finding speaks of: if it can, those that are gone."""
+    names = [name for name in (word.strip(".,;:()`'") for word in message.split()) if re.search(r"[-/\\_=].", name)]
+    named = [word for word in call.original[1:] if any(name in word for name in names)]
+    return [word for word in named if word not in call.words] or named

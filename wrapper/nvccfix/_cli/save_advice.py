@@ -108,14 +108,11 @@ class BuildFiles:
         self._folder = folder
 
     def place_of(self, repair: Repair) -> str:
-        """Finds the file and line of the word that a repair took out; nothing if that is not written there."""
-        named = [name.strip(".,;:()`'") for name in repair.message.split()]
-        names = [name for name in named if re.search(r"[-/\\_=]", name) and len(name) > 2]
-        words = [word for word in repair.words if any(name in word for name in names)]
-        gpus = [found.groups() for word in words for found in re.finditer(r"(?:sm|compute)_(\d+)(\d)", word)]
+        """Finds the file and line of a word at fault, or of its GPU; nothing if neither is written there."""
+        texts = [*repair.words, *(word[2:] for word in repair.words if word.startswith("-I") and word[2:])]
+        gpus = re.findall(r"(?:sm|compute)_(\d+)(\d)", " ".join(repair.words))
         patterns = [
-            *(rf"(?<![\w-]){re.escape(text)}(?!\w)" for text in words),
-            *(rf"(?<![\w-]){re.escape(name)}(?!\w)" for name in names if any(name in word for word in words)),
+            *(rf"(?<![\w-]){re.escape(text)}(?!\w)" for text in texts),
             *(rf"(?i)(arch|sm|compute).*(?<![\d.]){major}\.?{minor}(?![\d.])" for major, minor in gpus),
         ]
         places = (place for pattern in map(re.compile, patterns) for place, line in self._lines if pattern.search(line))

@@ -8,7 +8,7 @@ from nvccfix._recipe.recipe import Recipe
 
 @dataclass(frozen=True)
 class Repair:
-    """What a rule did to single commands. `words` are those that it took out of one, and `files` their inputs."""
+    """What a rule did to single commands. `words` are those at fault, and `files` the commands' inputs."""
 
     rule: str
     message: str
