@@ -12,6 +12,7 @@ from nvccfix._base.settings import VARIABLES, Settings
 from nvccfix._build.memory import Memory
 from nvccfix._build.visual_studio import toolset_environment
 from nvccfix._cures.cure import Build
+from nvccfix._recipe.last_run import LastRun
 from nvccfix._recipe.needs import NO_RELEASE, Toolkit
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._replay.finding import find_saved
@@ -65,7 +66,13 @@ def project_of(tool: BuildTool, given: Settings, saved: Saved | None, setting: s
         memory.lead(tool.build_folder, is_unusual=is_chosen)
     elif not is_chosen:
         memory.follow(tool.build_folder)
-    settings = Settings(_without(tool.stored_settings(), memory.record.once_enabled) | _with_absolute_paths(given))
+    stored = _without(tool.stored_settings(), memory.record.once_enabled)
+    last = memory.record.runs.get(memory.setting)
+    builds_as_configured = tool.name and tool.traits.keeps_paths and not (tool.configures or is_chosen)
+    if last and builds_as_configured and tool.build_folder in memory.record.folders:  # it keeps the chosen toolkit
+        stored |= {name: value for name, value in last.settings if name == VARIABLES["--cuda"]}
+        saved = saved or _asked_of_recipe(memory, last)
+    settings = Settings(stored | _with_absolute_paths(given))
     remembered = memory.record.nvcc.get(memory.setting, "")
     nvcc = settings.nvcc or tool.own_nvcc() or (remembered if os.path.isfile(remembered) else usual)
     environment = {**os.environ, **toolset_environment(nvcc, settings)}
@@ -76,6 +83,17 @@ def project_of(tool: BuildTool, given: Settings, saved: Saved | None, setting: s
     pins = (*(saved.pins if saved else ()), *_pins_in_store(memory))
     project = Project(tool, replace(unaided(tool, environment, settings, nvcc), pins=pins), memory, tool.folder)
     return _starting_from(saved, project) if saved else project
+
+
+def _asked_of_recipe(memory: Memory, last: LastRun) -> Saved | None:
+    """Gives the recipe that a folder was configured with, if it names a toolkit as `--cuda` does."""
+    taken = memory.record.taken.get(memory.setting, Recipe())
+    is_asked = any(need.origin == "user" for need in taken.every(Toolkit))
+    return (
+        Saved("the folder's recipe", taken, tuple(stored_pins(last.other_pins)), last.other_machine)
+        if is_asked
+        else None
+    )
 
 
 def _starting_from(saved: Saved, project: Project) -> Project:

@@ -12,7 +12,7 @@ from nvccfix._base.settings import VARIABLES, Settings
 from nvccfix._build.project import stored_pins
 from nvccfix._providers.libraries import download_names
 from nvccfix._recipe.last_run import LastRun
-from nvccfix._recipe.needs import NO_RELEASE, Component, HostCompiler, Need, Toolkit
+from nvccfix._recipe.needs import NO_RELEASE, Component, Need, Toolkit
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._recipe.witnesses import outdated
 from nvccfix._replay.saved import Saved
@@ -35,8 +35,8 @@ def content_of(last: LastRun, folder: str) -> Saved:
     if last.passed_over:  # those needs are told by that machine
         machine = replace(last.other_machine, lacking=tuple(sorted({*machine.lacking, *last.other_machine.lacking})))
     names = with_needed(name for need in recipe.every(Component) for name in download_names(need))
-    names |= {TOOLKIT, *([HOST_COMPILER] if recipe.find(HostCompiler) else [])}
-    pins = [pin for pin in stored_pins([*last.pins, *last.other_pins]) if pin.name in names]
+    names |= {TOOLKIT, HOST_COMPILER} if recipe else set()
+    pins = [*stored_pins(last.pins), *(pin for pin in stored_pins(last.other_pins) if pin.name in names)]
     return Saved(
         "", recipe, tuple(sorted(pins, key=lambda pin: (pin.platform, pin.name != TOOLKIT, pin.name))), machine
     )

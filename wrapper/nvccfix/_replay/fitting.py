@@ -133,8 +133,10 @@ class _Here:
                 return "this machine has a GPU"
             case needs.Jobs() if 0 < 2 * self.there.memory_gib <= memory_gib():
                 return f"this machine has {memory_gib()} GiB of memory, and the other had {self.there.memory_gib}"
-            case needs.HostCompiler() | needs.SystemLinker() if WINDOWS:
+            case needs.HostCompiler() | needs.OlderGcc() | needs.SystemLinker() if WINDOWS:
                 return "this is Windows"
+            case needs.OlderGcc():
+                return self._own_gcc_among(1, need.newest)
             case needs.HostCompiler() if need.newest:
                 return self._of_pytorchs_compiler(need)
             case needs.SystemLinker() if not self._uses_conda():
@@ -187,9 +189,12 @@ class _Here:
     def _of_pytorchs_compiler(self, need: needs.HostCompiler) -> str:
         if self.there.cuda not in (NO_RELEASE, self.release):
             return f"PyTorch's range of g++ was for CUDA {dotted(self.there.cuda)}"
+        return self._own_gcc_among(need.oldest, need.newest)
+
+    def _own_gcc_among(self, oldest: int, newest: int) -> str:
         compiler = which(self.build.environment.get("CXX") or "c++")
         major = major_version(compiler) if compiler else 0
-        return f"this machine's g++ {major} will do" if need.oldest <= major <= need.newest else ""
+        return f"this machine's g++ {major} will do" if oldest <= major <= newest else ""
 
     def _uses_conda(self) -> bool:
         prefixes = (os.path.join(folder, "..", "..") for folder in import_folders(self.build.python))
