@@ -131,3 +131,9 @@ def cuobjdump() -> Path:
     folder, requirement = CACHE / "cuobjdump", "nvidia-cuda-cuobjdump>=13.4"
     once(folder, requirement, lambda: pip("install", "--no-deps", "--target", folder, requirement))
     return folder / "nvidia/cu13/bin/cuobjdump"
+
+
+def shells() -> Path:
+    """Gives the folder of fish and PowerShell."""
+    conda(CACHE / "shells", "fish", "powershell")
+    return CACHE / "shells/bin"

@@ -37,7 +37,7 @@ _FIXES = {
     "duplicate-option": "give the option once",
     "glibc-math": "nothing in the project; this toolkit is older than the C library",
     "gnu-flag": "put -Xcompiler before the host compiler's flags",
-    "gpu-arch": "let users name their GPUs, and by default take some that the toolkit has and that need no GPU to find",
+    "gpu-arch": "let users name their GPUs, and by default take ones that the toolkit has",
     "gpu-required": "have setup.py look for a toolkit (CUDA_HOME) or for FORCE_CUDA=1, and not for a GPU",
     "host-compiler": "nothing in the project; install a host compiler that the toolkit accepts",
     "include-backslash": "write the folder with forward slashes",

@@ -1,6 +1,7 @@
 """A recipe file as TOML: its values, the line of each, and the text of a table."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from nvccfix._recipe.form import Where
 
 _MARK = "nvccfix-asks-for-this-line"
 _WIDTH = 100
+_ERRORS = (TOMLKitError, ValueError, RecursionError)
 
 
 class NotToml(ValueError):
@@ -24,26 +26,27 @@ def values_of(text: str) -> dict[str, Any]:
     """Raises NotToml."""
     try:
         return tomlkit.parse(text).unwrap()
-    except ParseError as error:
-        raise NotToml(error.line, re.sub(r" at line \d+ col \d+$", "", str(error))) from None
-    except (TOMLKitError, ValueError, RecursionError) as error:  # a key that a table has twice comes with no line
-        raise NotToml(_first_bad_line(text), str(error)) from None
+    except _ERRORS as error:
+        # tomlkit finds a repeated key only after its value, or after its table.
+        line = error.line if isinstance(error, ParseError) and not error.__cause__ else _first_line_with(error, text)
+        raise NotToml(line, _reason(error)) from None
 
 
-def _first_bad_line(text: str) -> int:
+def _reason(error: Exception) -> str:
+    return re.sub(r" at line \d+ col \d+$", "", str(error))
+
+
+def _first_line_with(error: Exception, text: str) -> int:
     lines = text.split("\n")
-    good, bad = 0, len(lines)
-    while bad - good > 1:
-        middle = (good + bad) // 2
+
+    def shows_it(count: int) -> bool:
         try:
-            tomlkit.parse("\n".join(lines[:middle]))
-        except ParseError:
-            good = middle  # it was cut in the middle of a value
-        except (TOMLKitError, ValueError, RecursionError):
-            bad = middle
-        else:
-            good = middle
-    return bad
+            tomlkit.parse("\n".join([*lines[:count], ""]))
+        except _ERRORS as other:
+            return _reason(other) == _reason(error)
+        return False
+
+    return max(1, bisect_left(range(len(lines)), True, key=shows_it))
 
 
 def line_of(text: str, where: Where) -> int:

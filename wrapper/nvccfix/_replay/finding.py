@@ -2,6 +2,7 @@
 
 import os
 
+from nvccfix._base.messages import UsageError
 from nvccfix._replay.saved import Saved
 
 FILE_NAME = "nvccfix.toml"
@@ -25,4 +26,7 @@ def find_saved(project: str, named: str | None) -> Saved | None:
         return None
     from nvccfix._replay.reading import read_saved
 
-    return read_saved(named or default_file(project))
+    try:
+        return read_saved(named or default_file(project))
+    except UsageError as error:
+        raise UsageError(str(error) if named else f"{error} (`nvccfix run --no-recipe` builds without it)") from None
