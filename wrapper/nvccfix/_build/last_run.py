@@ -33,7 +33,8 @@ def note_run(project: Project, verdict: Verdict, started_with: Recipe) -> None:
     """Passes over a run that has nothing to tell, or that only tests or cleans what an earlier one has built."""
     memory, plan = project.memory, verdict.plan
     earlier, calls = memory.record.runs.get(memory.setting), [call for call in verdict.calls if call.builds]
-    needs = Recipe(tuple(need for need in plan.recipe if not need.on_trial)).adding(verdict.pending)
+    proven = (need for need in plan.recipe if not need.on_trial or memory.recall().on(need.topic))
+    needs = Recipe(tuple(proven)).adding(verdict.pending)
     repairs = _repairs(calls, earlier.repairs if earlier else (), plan.build.settings)
     passed_over = project.saved.recipe.without(started_with)
     is_idle = not (calls or project.tool.configures or any(need.origin == "user" for need in needs))
