@@ -89,6 +89,8 @@ def _found(libraries: Sequence[str], folders: Sequence[str]) -> Iterator[str]:
 
 def _stale(inputs: Sequence[str], marks: set[str]) -> list[str]:
     objects = [path for path in inputs if path.endswith(OBJECTS)]
+    if identifies_compiler(objects):  # CMake's test of the compiler gets no cure, and so no mark
+        return []
     if not forbids_mixing(marks) and not any(
         forbids_mixing(each.marks) for path in objects for each in compiled_in(path, only_marks=True)
     ):
