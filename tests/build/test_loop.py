@@ -1,9 +1,7 @@
 """Attempt, diagnose, cure, and again; and what is remembered."""
 
 import json
-import os
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -152,39 +150,6 @@ def test_a_fault_that_returns_ends_the_loop_with_the_builds_status(project):
     assert done.returncode == 2
     assert "attempt 2" in done.stderr
     assert "attempt 3" not in done.stderr
-
-
-@pytest.fixture
-def extension(project):
-    """A package that imports torch to build, and a Python that has one. tests/cures builds with the real PyTorch."""
-    project.succeeds([sys.executable, "-m", "venv", "--without-pip", "env"])
-    (packages,) = project.folder.glob("env/lib/*/site-packages")
-    project.write(packages / "tools.pth", str(Path(pytest.__file__).parent.parent))
-    project.write(packages / "torch/__init__.py", "")
-    project.write("ext/ext.py", "")
-    project.write("ext/backend.py", "import torch\nfrom hatchling.build import *\n")
-    project.write(
-        "ext/pyproject.toml",
-        '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
-        '[project]\nname = "ext"\nversion = "1"\n[tool.hatch.build]\ninclude = ["ext.py"]\n',
-    )
-    return packages
-
-
-@pytest.mark.parametrize("installer", ["env/bin/python -m pip install", "uv pip install --python env/bin/python"])
-def test_a_build_that_needs_the_installed_pytorch(project, extension, installer):
-    line = f"{installer} --no-index ./ext"
-    plain = project.run(line)
-    assert "No module named 'torch'" in plain.stderr
-    assert "attempt 2: build-isolation" in project.succeeds(f"{RUN} {line}").stderr
-    assert (extension / "ext.py").exists()
-
-
-def test_isolation_stays_where_no_pytorch_is_installed(project, extension):
-    os.rename(extension / "torch", extension / "other")
-    line = f"{RUN} env/bin/python -m pip install --no-index ./ext"
-    said = project.fails(line, "has no torch; install that first").stderr
-    assert "attempt 2" not in said
 
 
 def test_a_build_step_follows_the_toolkit_that_its_folder_was_configured_for(old_project, cmake4):

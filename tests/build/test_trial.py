@@ -25,6 +25,9 @@ class Scripted:
         self._folder, self._logs, self._calls, self._compiles = folder, list(logs), calls, compiles_unaided
         self.plans, self.discarded = [], 0
 
+    def prepare(self, plan):
+        return False
+
     def attempt(self, plan, is_retried):
         self.plans.append(plan)
         (log := self._folder / "log").write_text(text := self._logs.pop(0))

@@ -46,9 +46,22 @@ class Attempts:
     last_status: int | None = None
     _folders: list[str] = field(default_factory=list)
     _logs: list[Path] = field(default_factory=list)
+    _interruption: Ending | None = None
 
     def __post_init__(self) -> None:
         self.ageing = Ageing(self.project.tool)
+
+    def prepare(self, plan: Plan) -> bool:
+        def run(command: Command) -> bool:
+            if self._interruption:
+                return False
+            with open(command.output, "wb") if command.output else nullcontext() as file:
+                streams = (file.fileno(), file.fileno()) if file else (None, None)
+                ending = _run_all([command], dict(plan.build.environment), streams)
+            self._interruption = ending if ending.is_interrupted else None
+            return not ending.status and not ending.is_interrupted
+
+        return self.project.tool.prepare(plan.build, plan.conditions, self.scratch, run)
 
     def attempt(self, plan: Plan, is_retried: bool) -> Observation:
         tool, settings = self.project.tool, plan.build.settings
@@ -65,7 +78,8 @@ class Attempts:
         with surviving("the look at the build folder"):
             commands = tool.commands(wiring.site)
         with self._ageing(plan, started), self._capture() as (log, capture):
-            ending = _run_all(commands, dict(wiring.site.environment), capture.streams if capture else (None, None))
+            streams = capture.streams if capture else (None, None)
+            ending = self._interruption or _run_all(commands, dict(wiring.site.environment), streams)
             self.last_status = ending.status
         if not ending.status and not ending.is_interrupted:
             with surviving("the build folder"):

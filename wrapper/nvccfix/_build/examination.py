@@ -67,6 +67,8 @@ def _look_at_result(found: Examination, observation: Observation, plan: Plan, to
         result = check_result(found.results, destination, tool.object_folders(), plan.conditions.report.lenders)
         found.with_cuda, found.line = [file.path for file in result.files], result.line
         found.problems += result.problems
+    if more := [*tool.result_problems(found.problems, observation, build)]:
+        found.problems, found.line = [*found.problems, *more], ""
     found.problems += unserved_gpus(observation, asked_for(build))
     found.has_cuda = bool(found.with_cuda) or any(call.nvcc and call.builds for call in observation.calls)
     found.problems += shortfalls(observation, plan, tool, found.results, found.has_cuda, [*found.problems])

@@ -24,6 +24,9 @@ from nvccfix._recipe.witnesses import outdated
 class Workshop(Protocol):
     """What the loop does to the world. Tests give it one that starts no process."""
 
+    def prepare(self, plan: Plan) -> bool:
+        """Lets the build tool do a part of its work first. True if the plan must then be made again."""
+
     def attempt(self, plan: Plan, is_retried: bool) -> Observation:
         """Runs the build once. `is_retried` if another attempt may follow."""
 
@@ -63,6 +66,7 @@ class Loop:
     def run(self) -> Verdict:
         plan, calls, repeats = self.first_plan(), list[CompilerCall](), 0
         for number in range(1, limits.ATTEMPTS + 1):
+            plan = self._prepared(plan)
             observation = self.workshop.attempt(plan, self.retries)
             calls, repeats = still_standing(calls, observation.calls), repeats + observation.repeated_steps
             verdict = Verdict(
@@ -103,6 +107,13 @@ class Loop:
         self._tell(plan, plan.recipe)
         if gone:
             self.workshop.discard(plan)
+        return plan
+
+    def _prepared(self, plan: Plan) -> Plan:
+        with surviving("the preparation"):
+            if self.workshop.prepare(plan):
+                plan = self.planner.anew(plan)
+                self._tell(plan, plan.recipe)
         return plan
 
     def _judge(self, verdict: Verdict, may_go_on: bool, heading: str) -> Plan | None:

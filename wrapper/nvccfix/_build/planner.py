@@ -99,6 +99,11 @@ class Planner:
                     say(f"{name}: {reason}")
         return plan
 
+    def anew(self, plan: Plan) -> Plan:
+        """Makes a plan again for a machine that has changed, as when PyTorch has been installed."""
+        plan = self.meet_what_can_be(plan.build, plan.recipe)
+        return self._with_foresight(plan) if plan.recipe.cured else self.foresee(plan, asks_enabled=False)
+
     def treat(self, failed: Plan, problems: Sequence[Problem]) -> Treatment:
         """Cures every problem at once, since an attempt may cost minutes. A guess is tried only if nothing else is."""
         treatment = Treatment(failed)

@@ -1,20 +1,20 @@
 """Builds a package against the PyTorch that is installed.
 
-pip and uv build in an empty environment, where `import torch` fails, or finds another PyTorch than the one that the
-extension will be loaded into. The cure adds `--no-build-isolation`, also for the pip that `setup.py develop` or a
-script starts. The package's other build requirements, such as setuptools, must then be installed too.
+pip, uv and `python -m build` build in an empty environment, where `import torch` fails. Under the cure they still do,
+and install the package's other build requirements there. A build that then imports PyTorch gets yours, with the rest
+of your packages behind its own. That also reaches the pip that `setup.py develop`, a Makefile or a script starts.
 
-**Holds back** when the build's Python has no PyTorch.
+If PyTorch is not installed yet and the command's own list names it, it is installed first.
+
+**Holds back** when the build's Python has no PyTorch, and the list names none.
 """
 
 from nvccfix._checks.problem import Problem
-from nvccfix._cures.cure import Build, Cure, Declined, Needs
+from nvccfix._cures.cure import Build, Cure, Needs
 from nvccfix._recipe.needs import InstalledPackage
 
 
 def _after(problem: Problem, build: Build) -> Needs:
-    if "build" in build.command[1:3] and "-m" in build.command:
-        raise Declined("add --no-isolation to `python -m build`")
     return [InstalledPackage(problem.facts.module.partition(".")[0] or "torch")]
 
 

@@ -32,6 +32,7 @@ class Traits:
     keeps_paths:         it stores the toolkit's path in a build folder, and quotes it properly.
     isolates:            it builds packages in environments of their own, or ends by starting a tool that does.
     needs_visual_studio: what in the command or the project asks for Visual Studio's generator, if anything does.
+    listed:              the packages that it is asked to install, and could install ahead of the others.
     """
 
     builds_packages: bool = False
@@ -40,6 +41,7 @@ class Traits:
     keeps_paths: bool = False
     isolates: bool = False
     needs_visual_studio: str = ""
+    listed: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

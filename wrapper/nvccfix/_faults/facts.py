@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from nvccfix._base.releases import Version
 
-PYTHON_TOOLS = ("pip", "uv", "setup.py")
+PYTHON_TOOLS = ("pip", "uv", "setup.py", "build")
 
 
 @dataclass(frozen=True)

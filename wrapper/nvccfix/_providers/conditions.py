@@ -80,6 +80,7 @@ class Conditions:
     looks_again:  names a change in what the project's own search for CUDA finds, if there is one. What it has stored
                or built by the old answer is then outdated.
     resets_switches:  a setup.py may no longer give CMake the option with which it switched CUDA off.
+    fresh:     packages that the installer must build again, whatever is installed or cached.
     uses:      the files and folders that all this rests on.
     """
 
@@ -90,6 +91,7 @@ class Conditions:
     marks: set[str] = field(default_factory=set)
     cmake: list[str] = field(default_factory=list)
     visible: list[str] = field(default_factory=list)
+    fresh: list[str] = field(default_factory=list)
     jobs: int = 0
     repairs_probes: bool = False
     looks_again: str = field(default="", compare=False)

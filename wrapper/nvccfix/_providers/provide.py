@@ -27,6 +27,7 @@ def provide(build: Build) -> Conditions:
     is_told_otherwise = conditions.looks_again or build.recipe.find(needs.PretendedGpu)
     conditions.resets_switches = build.traits.builds_packages and bool(is_told_otherwise)
     _mark_extensions(build, conditions)
+    python.keep_wheels_apart(build, conditions)
     if WINDOWS and conditions.marks:  # no call of cl.exe passes nvccfix
         conditions.environment.add_flags("_CL_", f'/FI"{MARK_HEADER}" /D{mark_define(conditions.marks)}')
     return conditions
@@ -50,6 +51,8 @@ def _provide(need: needs.Need, build: Build, conditions: Conditions) -> None:
             older_gcc.provide_older_gcc(need, build, conditions)
         case needs.InstalledPackage():
             python.provide_installed_package(need, build, conditions)
+        case needs.FreshBuild():
+            python.provide_fresh_build(need, conditions)
         case needs.PretendedGpu():
             python.start_python_with(conditions, FORCE_CUDA="1", NVCCFIX_PRETENDED_GPU="1")
         case needs.ImportablePlugins():
@@ -75,6 +78,7 @@ def _unknown(need: NoReturn) -> NoReturn:
 def _mark_extensions(build: Build, conditions: Conditions) -> None:
     variables = conditions.environment.variables
     shaping = [variables.get(name) for name in ("FORCE_CUDA", "TORCH_CUDA_ARCH_LIST")]
-    if build.traits.builds_packages and any(shaping) and os.path.isdir(build.folder):
+    has_sources = os.path.isdir(build.folder) or build.setup_script
+    if build.traits.builds_packages and (any(shaping) or conditions.visible) and has_sources:
         torch = installed_torch(build.python)
         conditions.marks.add(EXTENSION + digest(shaping, torch and torch.version)[:8])

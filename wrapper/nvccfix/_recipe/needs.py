@@ -200,6 +200,17 @@ class InstalledPackage(BaseNeed):
 
 
 @dataclass(frozen=True)
+class FreshBuild(BaseNeed):
+    """Python packages that are built again, past what is installed or cached. That holds for one run."""
+
+    packages: tuple[str, ...] = ()
+    origin: Origin = field(default="certain", compare=False, kw_only=True)
+
+    def joined(self, earlier: "FreshBuild") -> "FreshBuild":
+        return replace(self, packages=_union(self.packages, earlier.packages))
+
+
+@dataclass(frozen=True)
 class CMakePackage(BaseNeed):
     """A package of the user's Python, for CMake's `find_package`."""
 
@@ -253,6 +264,7 @@ Need = (
     | HostCompiler
     | OlderGcc
     | InstalledPackage
+    | FreshBuild
     | CMakePackage
     | MSBuildFiles
     | OldCMakePolicies

@@ -32,12 +32,12 @@ class Torch:
 
 def import_folders(python: str) -> list[str]:
     """Its `sys.path`; empty for no Python."""
-    return list(_ask_folders(python, os.environ.get("PYTHONPATH", ""))) if python else []
+    made = os.lstat(python).st_mtime_ns if os.path.lexists(python) else 0  # uv makes an environment as it goes
+    return list(_ask_folders(python, os.environ.get("PYTHONPATH", ""), made)) if python else []
 
 
 @cache
-def _ask_folders(python: str, search_path: str) -> list[str]:
-    """The search path is only part of the cache's key."""
+def _ask_folders(python: str, *cache_key: object) -> list[str]:
     reply = probe(
         [python, "-X", "utf8", "-c", f"import sys\nfor p in sys.path: print({_MARK!r} + p)"], encoding="utf-8"
     )

@@ -16,9 +16,6 @@ from nvccfix._checks.stale import STANDARD, TOOLKIT
 from nvccfix._cures.cure import Build, Traits
 from nvccfix._providers.conditions import EXTENSION, Conditions
 from nvccfix._recipe.needs import PretendedGpu
-from nvccfix._toolchain.python import import_folders
-from nvccfix._tools._installed import installed_binaries
-from nvccfix._tools._words import option_value
 from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool
 
 
@@ -35,25 +32,32 @@ class PythonBuilder(BuildTool):
             builds_packages=True, configures=True, isolates=True, needs_visual_studio="setup.py" if asks else ""
         )
 
+    @property
+    def sources(self) -> list[str]:
+        """Lists the local projects that it builds."""
+        return [self.folder] if self.folder else []
+
     def setup_script(self) -> bytes:
-        path = Path(self.folder, self.script_name)
-        return path.read_bytes() if self.folder and path.is_file() else b""
+        paths = (Path(folder, self.script_name) for folder in self.sources)
+        return b"\n".join(path.read_bytes() for path in paths if path.is_file())
 
     def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
         return [*HOMES, *(name for name in OTHER_ROOTS if name not in environment)]
 
     def object_folders(self) -> list[str]:
-        return [self.folder] if self.folder else []
+        return self.sources
+
+    def extensions_in(self, folder: str) -> list[str]:
+        """Lists those that setuptools keeps in a project from one build to the next."""
+        return list(map(str, Path(folder).glob(f"build/lib*/**/*.{'pyd' if WINDOWS else 'so'}"))) if folder else []
 
     def outdated_results(self, conditions: Conditions, has_stale_objects: bool) -> Iterable[str]:
         """Lists extensions, which setuptools compares only with their sources and so never with their objects."""
         wanted = {mark for mark in conditions.marks if mark.startswith((EXTENSION, TOOLKIT, STANDARD))}
-        if not self.folder or not (wanted or has_stale_objects):
-            return []
-        built = map(str, Path(self.folder).glob(f"build/lib*/**/*.{'pyd' if WINDOWS else 'so'}"))
         return [
             path
-            for path in built
+            for folder in (self.sources if wanted or has_stale_objects else ())
+            for path in self.extensions_in(folder)
             if has_stale_objects or not any(wanted <= each.marks for each in compiled_in(path, only_marks=True))
         ]
 
@@ -62,17 +66,12 @@ class PythonBuilder(BuildTool):
         return bool(self.folder) and {"--dry-run", "--help", "-h"}.isdisjoint(self.line.arguments)
 
     def results(self, observation: Observation) -> list[str]:
-        """Lists the binaries that it has installed, or else the wheels or extensions that it has made."""
-        words, named = self.line.arguments, [] if os.path.isabs(self.project) else self.project.split()
-        target = option_value(words, "--target") or (option_value(words, "-t") if self.name == "pip" else "")
-        if {"install", "sync", "add", "develop"} & {*words}:
-            sites = [target] if target else import_folders(self.python)
-            if installed := list(installed_binaries(sites, observation.started, named)):
-                return installed
-        wheels = option_value(words, "-w", "--wheel-dir", "--out-dir") or (os.curdir if "wheel" in words else "")
-        new = [path for path in Path(wheels).glob("*.whl") if path.stat().st_mtime_ns >= observation.started]
-        built_here = [str(path) for path in new if wheels and "manylinux" not in path.name]
-        return built_here or built_files(self.object_folders(), (), observation.started)
+        return built_files(self.object_folders(), (), observation.started)
+
+    def new_wheels(self, folder: str, observation: Observation) -> list[str]:
+        """Lists the wheels that the attempt has left in a folder, less those that came ready-made."""
+        new = [path for path in Path(folder).glob("*.whl") if path.stat().st_mtime_ns >= observation.started]
+        return [str(path) for path in new if folder and "manylinux" not in path.name]
 
     def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
         compiled = any(call.nvcc and call.builds for call in observation.calls)

@@ -1,7 +1,7 @@
 """What the loop needs to know about a build tool. A new one is a subclass in a file of its own in this package."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -62,11 +62,19 @@ class Site:
 
 @dataclass(frozen=True)
 class Command:
-    """A process of an attempt. `variables` are set on top of the site's, and `message` is told to the user first."""
+    """A process of an attempt. `variables` are set on top of the site's, and `message` is told to the user first.
+
+    What a preparation prints goes to the file `output`, if it names one.
+    """
 
     words: Sequence[str]
     variables: Mapping[str, str] = field(default_factory=dict)
     message: str = ""
+    output: str = ""
+
+
+# Runs a command unaided, and tells whether it succeeded.
+Runner = Callable[[Command], bool]
 
 
 class BuildTool:
@@ -147,6 +155,10 @@ class BuildTool:
         """Lists the linked files that it would not make again by itself, although they must be."""
         return ()
 
+    def prepare(self, build: Build, conditions: Conditions, scratch: str, run: Runner) -> bool:
+        """Does a part of its own work ahead of an attempt. True if that may have changed what the cures find."""
+        return False
+
     def commands(self, site: Site) -> list[Command]:
         """Gives the processes of an attempt. The last is the build itself, and the first failure ends them."""
         return [Command(self.line.words)]
@@ -190,6 +202,10 @@ class BuildTool:
     def notices_new_flags(self) -> bool:
         """Tells whether it makes a file again whose command has changed."""
         return False
+
+    def result_problems(self, found: Sequence[Problem], observation: Observation, build: Build) -> Iterable[Problem]:
+        """Adds to what the look at the result has `found`, from what only this tool knows about those files."""
+        return ()
 
 
 def with_words(command: Sequence[str], added: Sequence[str]) -> list[str]:

@@ -1,36 +1,111 @@
-"""`uv pip install`, `uv sync`, `uv add` and `uv build`."""
+"""`uv pip install`, `uv pip sync` and `uv build`."""
 
 import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nvccfix._tools._python_builder import PythonBuilder, python_in
-from nvccfix._tools._requirements import read_request
-from nvccfix._tools._words import option_value
-from nvccfix._tools.tool import BuildTool, CommandLine
+from nvccfix._tools._installer_words import UV, Words
+from nvccfix._tools._python_builder import python_in
+from nvccfix._tools._uv import UPGRADING, Uv, variable, working_folder
+from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site, with_words
 
-_BUILDING = (["pip", "install"], ["pip", "sync"], ["sync"], ["add"], ["build"])
+if TYPE_CHECKING:
+    from nvccfix._tools._requirements import Listing
 
 
-class Uv(PythonBuilder):
-    name = "uv"
-    programs = ("uv",)
+class UvPip(Uv):
+    """`uv pip install` and `uv pip sync`."""
 
     @classmethod
     def recognise(cls, line: CommandLine) -> BuildTool | None:
-        words = line.arguments
-        commands = [word for word in words if word in ("pip", "install", "sync", "add", "build", "run", "tool")]
-        if line.name != "uv" or not any(commands[: len(each)] == each for each in _BUILDING):
+        if line.name != "uv" or (words := Words(line.arguments, UV)).operands[:1] != ["pip"]:
             return None
-        local = [str(folder / ".venv") for folder in (Path.cwd(), *Path.cwd().parents)]
-        active = [os.environ.get(name, "") for name in ("VIRTUAL_ENV", "CONDA_PREFIX")]
-        if commands[0] == "pip":
-            folder, packages = read_request(words[words.index(commands[1]) + 1 :])
-            places = [] if "--system" in words else [*active, *local]
-        else:
-            folder, packages = os.curdir, ""
-            places = [os.environ.get("UV_PROJECT_ENVIRONMENT", ""), *local, *active]
-        tool = cls(line, folder)
-        tool.project = packages or tool.project
-        named = option_value(words, "-p", "--python") or os.environ.get("UV_PYTHON", "")
-        tool.python = next(filter(None, map(python_in, filter(None, [named, *places]))), line.python)
+        if words.operands[1:2] not in (["install"], ["sync"]):
+            return None
+        tool = cls(line, words, words.operands[2:], working_folder(words))
+        tool.python = _active_python(words, tool.base) or line.python
         return tool
+
+    @property
+    def _syncs(self) -> bool:
+        return self.words.operands[1] == "sync"
+
+    def _list(self, listing: "Listing") -> None:
+        if self._syncs:
+            listing.follows = False
+            for name in self.operands:
+                listing.add_file(name, self._extras())
+        else:
+            super()._list(listing)
+
+    def install_words(self, leaving_out: Iterable[str] = ()) -> list[str]:
+        options = self.shared_options(["no-deps", *leaving_out])
+        return [*self.program, "pip", "install", *options, *([] if self.listing.follows else ["--no-deps"])]
+
+    def commands(self, site: Site) -> list[Command]:
+        from nvccfix._tools._uv_builds import steer
+
+        if not (steering := steer(self, site, (), takes_constraints=True)):
+            return [Command(self.line.words)]
+        # Asked for by its name alone, it might come from an index in place of where it came from.
+        again = [name for name in site.conditions.fresh if not self.is_listed_folder(name)]
+        start = [*self.install_words(UPGRADING), *(["--no-deps"] if self.listing.follows else []), *steering.words]
+        in_place = [f"--reinstall-package={name}" for name in site.conditions.fresh if name not in again]
+        return [
+            *(
+                Command([*start, f"--reinstall-package={name}", *self.again(name, site.scratch)], steering.variables)
+                for name in again
+            ),
+            replace(steering, words=with_words(self.line.words, [*steering.words, *in_place])),
+        ]
+
+
+class UvBuild(Uv):
+    """`uv build`."""
+
+    @classmethod
+    def recognise(cls, line: CommandLine) -> BuildTool | None:
+        if line.name != "uv" or (words := Words(line.arguments, UV)).operands[:1] != ["build"]:
+            return None
+        tool = cls(line, words, words.operands[1:], working_folder(words))
+        tool.python = _active_python(words, tool.base) or line.python
+        return tool
+
+    def _subject(self) -> tuple[str, str]:
+        source = os.path.join(self.base, *self.operands[:1])
+        return source if os.path.isdir(source) else self.base, ""
+
+    def _list(self, listing: "Listing") -> None:
+        pass
+
+    @property
+    def installs(self) -> bool:
+        return False
+
+    def wheel_folder(self) -> str:
+        return os.path.join(self.base, self.words.value("out-dir") or os.path.join(self.folder, "dist"))
+
+    def commands(self, site: Site) -> list[Command]:
+        from nvccfix._tools._uv_builds import steer
+
+        steering = steer(self, site, (), takes_constraints=True) if site.conditions.visible else None
+        return [
+            replace(steering, words=with_words(self.line.words, steering.words))
+            if steering
+            else Command(self.line.words)
+        ]
+
+
+def _active_python(words: Words, base: str) -> str:
+    """Finds the environment as `uv pip` does."""
+    is_system = words.has("system") or variable("UV_SYSTEM_PYTHON").lower() in ("1", "true")
+    local = [str(folder / ".venv") for folder in (Path(base), *Path(base).parents)]
+    named = words.value("python") or variable("UV_PYTHON")
+    named = os.path.join(base, named) if named and os.path.exists(os.path.join(base, named)) else named
+    places: Sequence[str] = [
+        named,
+        *(() if is_system else (variable("VIRTUAL_ENV"), variable("CONDA_PREFIX"), *local)),
+    ]
+    return next(filter(None, map(python_in, filter(None, places))), "")

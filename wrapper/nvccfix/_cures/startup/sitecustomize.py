@@ -93,6 +93,8 @@ def _run_the_hidden_one() -> None:
 
 if os.environ.get("NVCCFIX_PRETENDED_GPU"):
     sys.meta_path.insert(0, _AfterImport("torch", _show_a_gpu))
+if any(name.startswith("_NVCCFIX_INSTALLING_") for name in os.environ):
+    __import__("nvccfix_installing").start()
 if os.environ.get("NVCCFIX_JIT_IMPORT"):
     sys.meta_path.insert(0, _AfterImport("torch.utils.cpp_extension", _register_built_modules))
 _run_the_hidden_one()

@@ -1,0 +1,118 @@
+"""A fresh environment whose list holds both PyTorch and its extensions."""
+
+import hashlib
+import shutil
+
+import pytest
+
+from tests.installers.shop import NEW, OLD, USES_TORCH, write_torch, write_wheel
+from tests.support import NVCCFIX, RUN
+
+APP = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.10"\n'
+SOURCES = '[tool.uv.sources]\next = { path = "ext" }\n'
+
+
+def test_pytorch_comes_first_in_the_release_that_the_whole_list_comes_to(shop, project):
+    write_wheel(project / "index", "fussy", "1", {"fussy.py": ""}, [f"torch=={OLD}"])
+    shop.folder("ext", USES_TORCH)
+    project.write("requirements.txt", "torch\r\nfussy  # as xformers\r\n./ext\r\n".encode("utf-16"))
+    said = shop.installs("-r requirements.txt")
+    assert "installing torch first" in said
+    assert (shop.fact("ext"), shop.builds()) == (OLD, ["ext"])
+    assert shop.installed() == ["ext-1", "filelock-1", "fussy-1", f"torch-{OLD}"]
+
+
+def test_the_lists_own_options_choose_it(shop, project):
+    write_torch(project / "lists/wheels", "2.12.0+cu126")
+    shop.folder("ext", USES_TORCH)
+    project.write("lists/base.txt", "-f wheels\n-c pins.txt\ntorch\n")
+    project.write("lists/pins.txt", "torch<2.13\n")
+    project.write("requirements.txt", "-r lists/base.txt\n./ext\n")
+    shop.installs("-r requirements.txt")
+    assert (shop.fact("ext"), shop.builds()) == ("2.12.0+cu126", ["ext"])
+
+
+def test_an_installed_pytorch_that_the_list_replaces_is_not_built_against(shop, project):
+    shop.has(f"torch=={OLD}")
+    shop.folder("ext", USES_TORCH)
+    shop.installs(f"torch=={NEW} ./ext")
+    assert (shop.fact("ext"), shop.builds()) == (NEW, ["ext"])
+
+
+def test_a_list_with_hashes(shop, project):
+    shop.sdist("ext", USES_TORCH)
+    lines = [
+        f"{name}=={version} \\\n  --hash=sha256:{hashlib.sha256(file.read_bytes()).hexdigest()}\n"
+        for name, version in (("ext", "1"), ("filelock", "1"), ("torch", OLD))
+        for file in project.folder.glob(f"index/{name}-{version}*")
+    ]
+    project.write("requirements.txt", "".join(lines))
+    shop.installs("--require-hashes --no-deps -r requirements.txt")
+    assert shop.fact("ext") == OLD
+
+
+def test_the_first_step_removes_nothing_and_a_dry_run_has_none(uv, project):
+    uv.folder("ext", USES_TORCH + "assert not BUILDS")
+    write_wheel(project / "index", "mine", "1", {"mine.py": ""})
+    uv.has("mine")
+    project.write("requirements.txt", f"torch=={OLD}\nfilelock\n./ext\n")
+    uv.fails(uv.line("--dry-run -r requirements.txt"), "has no torch")
+    assert uv.installed() == ["mine-1"]
+    assert project.run(f"{RUN} uv pip sync requirements.txt").returncode
+    assert uv.installed() == ["filelock-1", "mine-1", f"torch-{OLD}"]
+
+
+def test_arch_reaches_a_pytorch_that_has_only_just_come(uv):
+    uv.folder("ext", "import os, torch\nFACT = os.environ['TORCH_CUDA_ARCH_LIST']")
+    assert "attempt 3" not in uv.installs("torch ./ext", "--arch 8.6")
+    assert uv.fact("ext") == "8.6+PTX"
+
+
+@pytest.fixture
+def app(uv, project, monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV")
+    return uv
+
+
+def test_uv_sync_and_then_uv_by_itself(app, project):
+    app.folder("ext", USES_TORCH)
+    text = project.write("pyproject.toml", f'{APP}dependencies = ["torch<2.14", "ext"]\n{SOURCES}').read_text()
+    app.fails("uv sync", "No module named 'torch'")
+    project.succeeds(f"{RUN} uv sync")
+    assert (app.fact("ext", ".venv"), app.builds()) == (OLD, ["ext"])
+    assert (project / "pyproject.toml").read_text() == text
+    assert "nvccfix" not in (project / "uv.lock").read_text()
+    project.succeeds("uv run --locked python -c 'import ext'")
+    assert not app.builds()
+
+    shutil.rmtree(project / ".venv")  # as for a colleague who has the lock
+    project.write("pyproject.toml", text.replace("torch<2.14", "torch"))
+    assert "attempt 2" not in project.succeeds(f"{RUN} uv sync").stderr
+    assert (app.fact("ext", ".venv"), app.installed(".venv")) == (OLD, ["ext-1", "filelock-1", f"torch-{OLD}"])
+
+
+def test_uv_sync_takes_pytorch_from_the_index_of_the_chosen_extra(app, project):
+    app.folder("ext", USES_TORCH, requires=["torch"])
+    indexes = ""
+    for build in ("cpu", "cu126"):
+        write_torch(project / build, f"2.12.0+{build}")
+        indexes += f'[[tool.uv.index]]\nname = "{build}"\nurl = "{build}"\nformat = "flat"\nexplicit = true\n'
+    project.write(
+        "pyproject.toml",
+        f'{APP}dependencies = ["ext"]\n[project.optional-dependencies]\ncpu = ["torch"]\ngpu = ["torch"]\n'
+        '[tool.uv]\nconflicts = [[{ extra = "cpu" }, { extra = "gpu" }]]\n'
+        f'{SOURCES}torch = [{{ index = "cpu", extra = "cpu" }}, {{ index = "cu126", extra = "gpu" }}]\n{indexes}',
+    )
+    project.write("settings/uv/uv.toml", f'[[index]]\nurl = "{project / "index"}"\nformat = "flat"\ndefault = true\n')
+    for wheel in project.folder.glob("index/torch-*"):
+        wheel.unlink()
+    assert "attempt 2" not in project.succeeds(f"{RUN} uv sync --extra gpu").stderr
+    assert (app.fact("ext", ".venv"), app.builds()) == ("2.12.0+cu126", ["ext"])
+
+
+def test_uv_add_in_a_member_of_a_workspace(app, project):
+    app.sdist("ext", USES_TORCH)
+    project.write("pyproject.toml", '[tool.uv.workspace]\nmembers = ["parts/*"]\n')
+    project.write("parts/app/pyproject.toml", f"{APP}dependencies = []\n")
+    project.succeeds([NVCCFIX, "run", "--", "uv", "--directory", "parts/app", "add", f"torch=={OLD}", "ext"])
+    assert app.fact("ext", ".venv") == OLD
