@@ -83,6 +83,8 @@ def _in_its_kind(need: needs.Need) -> Iterator[Mistake]:
             yield Mistake(("oldest",), "the oldest version is later than the newest")
         case needs.InstalledPackage() if not need.module.isidentifier():
             yield Mistake(("module",), f"{shown(need.module)} is not the name of a Python package")
+        case needs.FreshBuild():
+            yield Mistake(("packages",) if need.packages else (), "a recipe cannot have packages installed again")
         case needs.CMakePackage() if not need.name.isidentifier():
             yield Mistake(("name",) if need.name else (), "the need takes the name of a package, such as Torch")
         case needs.MSBuildFiles() if not re.fullmatch(r"([0-9]{1,2}\.[0-9]{1,2})?", need.version):
