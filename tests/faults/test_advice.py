@@ -77,6 +77,7 @@ def test_a_name_that_the_toolkit_has_is_not_blamed_on_its_version():
         "nvcc fatal   : Unknown option '--lineinf'",
         "AssertionError: CUDA not found",
         "RuntimeError: Cannot find ptxas",
+        "The detected CUDA version (12.4) mismatches the version that was used to compile PyTorch (10.2).",
         f"nvccfix: gpu-arch: no architecture can stand in\n{ARCH}",
         f"{ARCH}\nnvccfix: 1 call of /usr/bin/nvcc, none repaired",
     ],

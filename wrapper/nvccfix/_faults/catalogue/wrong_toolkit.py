@@ -58,7 +58,8 @@ SIGNATURES = (
         ),
         meaning="The toolkit's version is not the one that the installed PyTorch was built with.",
         advice=_match_pytorch,
-        repair=FETCH,
+        # PyTorch takes any toolkit of its own major release, and none before 11 can be fetched.
+        repair=lambda e: FETCH if (e.facts.needed_cuda or (11, 0)) >= (11, 0) else "",
     ),
     Signature(
         "No CMAKE_CUDA_COMPILER could be found.",
