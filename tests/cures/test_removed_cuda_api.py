@@ -1,10 +1,13 @@
 """The cure's choices, and whole builds under `run`. The headers themselves are tested in headers/."""
 
+from dataclasses import replace
+
 import pytest
 
+from nvccfix._checks.problem import Circumstances
 from nvccfix._cures import removed_cuda_api
 from nvccfix._cures.cure import Declined
-from nvccfix._recipe.needs import Headers, OldCMakePolicies
+from nvccfix._recipe.needs import Headers, OldBehaviour, OldCMakePolicies, Toolkit
 from tests.cures.builds import after, build_in, conditions_for
 from tests.cures.shimmed import toolkit_root
 from tests.support import NVCCFIX, need_make
@@ -37,8 +40,38 @@ def test_the_first_sign_brings_all_that_the_sources_need(project):
     project.write("src/a.cuh", b"// \xe9\r\ntexture <float> t;\r\n__device__ int f() { return __shfl_up (1, 1); }")
     project.write(".venv/other.cu", "float x = saturate(1);")
     (need,) = after(removed_cuda_api, build_in(project), symbol="cudaDeviceProp::clockRate")
-    assert need == Headers(CURE, ("properties", "textures", "warps"))
+    assert (need.parts, need.real) == (("properties", "textures", "warps"), ("textures", "warps"))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "#if CUDA_VERSION < 9000\n__shfl(v, 0);\n#else\n__shfl_sync(~0u, v, 0);\n#endif",
+        "__shfl(v, 0);\n#if __CUDA_ARCH__ >= 800\nwork();\n#endif",
+        "__shfl(v, 0);\n#include <mma.h>",
+    ],
+)
+def test_code_that_knows_later_gpus_is_never_compiled_as_for_pascal(project, source):
+    project.write("k.cu", source)
+    (need,) = after(removed_cuda_api, build_in(project), symbol="cudaThreadExit")
+    assert need == Headers(CURE, ("runtime", "warps"))
     assert "before Volta" in need.note
+
+
+@pytest.mark.parametrize(
+    ("symbol", "last", "supplied", "kind"),
+    [
+        ("tex2Dgather", (11, 8), {CURE, "textures"}, Toolkit),
+        ("cudaThreadExit", (12, 9), {CURE}, Toolkit),
+        ("saturate", (11, 8), {CURE}, Headers),
+        ("texture", (11, 8), {CURE}, OldBehaviour),
+    ],
+)
+def test_only_a_name_that_the_headers_were_there_for_takes_its_toolkit(project, symbol, last, supplied, kind):
+    build = replace(build_in(project), seen=Circumstances(supplied=frozenset(supplied)))
+    (need,) = after(removed_cuda_api, build, symbol=symbol, needed_cuda=last)
+    assert type(need) is kind
+    assert kind is not Toolkit or need.newest == last
 
 
 def test_only_code_with_warp_calls_is_warned_of_them(project):
@@ -57,7 +90,7 @@ def test_it_joins_another_cure_for_old_code(project):
 def test_a_later_sign_adds_its_part(project):
     first = after(removed_cuda_api, build_in(project), symbol="texture")
     second = after(removed_cuda_api, build_in(project, first), symbol="int_as_float")
-    assert conditions_for(second, build_in(project)).environment.variables == {PARTS: "intrinsics,textures"}
+    assert conditions_for(first + second, build_in(project)).environment.variables == {PARTS: "intrinsics,textures"}
 
 
 @pytest.mark.parametrize(
@@ -90,7 +123,7 @@ def test_run_cures_a_whole_build_at_the_second_attempt(project, include):
     project.write(
         "Makefile", f"CFLAGS = -I{include}\napp: first.o k.o last.o\n\tnvcc $^ -o $@\n%.o: %.cu\n\tnvcc -c $<\n"
     )
-    done = project.succeeds([NVCCFIX, "run", "--", "make"])
+    done = project.succeeds([NVCCFIX, "run", "--cuda", "13", "--", "make"])
     assert done.stdout.count("nvcc -c k.cu") == 2
     assert "supplying what CUDA removed" in done.stderr
     assert "before Volta" in done.stderr

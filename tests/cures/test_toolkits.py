@@ -43,6 +43,7 @@ def release_in(path):
 )
 def test_a_makefile_gets_a_toolkit_that_is_only_installed(machine, project, cuda_12, makefile):
     machine.register(cuda_12)
+    (project / "k.cu").unlink()
     project.write("Makefile", makefile.replace("> app", "> out && mv out app"))
     machine.rescues("nvcc", "make")
     assert release_in(project / "app") == "12.9"
@@ -209,6 +210,16 @@ def test_a_compiler_is_fetched_when_no_installed_one_works(machine, project, mon
     assert "nvccfix run --fetch -- make" in machine.declines("make")
     assert "no installed compiler works" in machine.rescues("unsupported GNU version", "make", options=["--fetch"])
     assert machine.starts("app") == "13 13"
+
+
+def test_a_lifted_gate_holds_until_a_compile_fails(machine, project):
+    machine.toolkit()
+    project.script("new/g++", 'exec g++ -U__GNUC__ -D__GNUC__=99 "$@"')
+    lifting = "nvcc -allow-unsupported-compiler -ccbin new/g++"
+    project.write("Makefile", f"k.o:\n\t{lifting} -c k.cu\nk.ii:\n\t{lifting} -E k.cu -o k.ii\n")
+    assert "none repaired" in machine.builds("make", "k.ii")
+    project.write("k.cu", "static_assert(__GNUC__ < 99);\n" + KERNEL)
+    assert "lifts the version gate" in machine.rescues("static assertion failed", "make")
 
 
 def test_pytorch_gets_a_compiler_that_it_accepts(machine, project):

@@ -1,11 +1,12 @@
 """Runs the checks on an attempt, also on one that exits 0."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from nvccfix._build.going_without import shortfalls
 from nvccfix._build.planner import Plan
-from nvccfix._checks.calls import spared_probes, unserved_gpus
+from nvccfix._checks.calls import lifted_gates, spared_probes, unserved_gpus
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Circumstances, Problem
@@ -47,12 +48,22 @@ def examine(observation: Observation, plan: Plan, tool: BuildTool, folder: str) 
         repairs = {*RULES, *CURES} - build.settings.disabled
         reading = read_log(observation, repairs=repairs, tool=tool.name, nvcc=build.nvcc, folder=folder)
         found = Examination(reading.problems, reading.circumstances, reading.diagnosis, reading.stopped_at)
-    others = [*tool.problems(observation, build), *(spared_probes(observation) if observation.status else ())]
+        found.circumstances = replace(found.circumstances, supplied=frozenset(plan.conditions.supplied))
+    others = [*tool.problems(observation, build), *(_guesses(observation, plan) if observation.status else ())]
+    # The other problems may well be those of the wrong toolkit, so this comes first.
+    found.problems[:0] = unserved_gpus(observation, asked_for(build), tool.configures)
     # A failed test is no reason to guess, and to run its goal again.
     found.problems += [problem for problem in others if problem.severity != "guess" or found.stopped_at]
     if not observation.status:
         _look_at_result(found, observation, plan, tool)
     return found
+
+
+def _guesses(observation: Observation, plan: Plan) -> Iterator[Problem]:
+    yield from spared_probes(observation)
+    yield from lifted_gates(observation)
+    for need in plan.conditions.alternatives:
+        yield Problem(need.cure, "project", severity="guess", needs=(need,))
 
 
 def _look_at_result(found: Examination, observation: Observation, plan: Plan, tool: BuildTool) -> None:
@@ -69,6 +80,5 @@ def _look_at_result(found: Examination, observation: Observation, plan: Plan, to
         found.problems += result.problems
     if more := [*tool.result_problems(found.problems, observation, build)]:
         found.problems, found.line = [*found.problems, *more], ""
-    found.problems += unserved_gpus(observation, asked_for(build))
     found.has_cuda = bool(found.with_cuda) or any(call.nvcc and call.builds for call in observation.calls)
     found.problems += shortfalls(observation, plan, tool, found.results, found.has_cuda, [*found.problems])

@@ -186,7 +186,7 @@ class Loop:
         is_repaired = any(RULES_SPARING_PROBES.intersection(call.repairs) for call in verdict.calls if call.builds)
         is_changed = bool(settings.arch or settings.cuda or verdict.plan.recipe.cured or is_repaired)
         if problem.severity == "unsound":  # a download of ours that has gone is ours to make good
-            return is_changed or bool(problem.outdated and problem.facts.library)
+            return is_changed or problem.circumstances.lost_a_download
         return problem.severity != "shortfall" or ((is_changed or settings.fetch) and not self.taken_back)
 
     def _without_harmful_cures(self, plan: Plan, observation: Observation) -> Plan | None:

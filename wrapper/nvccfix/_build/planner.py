@@ -9,7 +9,7 @@ from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build, Cure, Declined, Needs
 from nvccfix._cures.registry import CURES, FORESEEING, load_cure
 from nvccfix._providers.conditions import Conditions, Unmet
-from nvccfix._recipe.needs import Need, Origin, Toolkit
+from nvccfix._recipe.needs import Need, Origin, ServedGpus, Toolkit
 from nvccfix._recipe.recipe import Recipe
 
 
@@ -94,7 +94,8 @@ class Planner:
                 try:
                     plan = self._with(plan, name, hook, origin) if hook else plan
                 except (Declined, Unmet) as reason:
-                    if isinstance(reason, Unmet) and isinstance(reason.need, Toolkit) and reason.need.origin == "user":
+                    need = reason.need if isinstance(reason, Unmet) else None
+                    if isinstance(need, Toolkit | ServedGpus) and need.origin == "user":
                         raise UsageError(str(reason)) from None
                     say(f"{name}: {reason}")
         return plan

@@ -126,7 +126,6 @@ def _circumstances(page: Page) -> Circumstances:
         include_folders=tuple(dict.fromkeys(_INCLUDE_FOLDER.findall(text))) if mixes_headers else (),
         pytorch_compilers=(int(compilers[1]), int(compilers[2]) - 1) if compilers else None,
         unknown_gpu=has("ValueError: Unknown CUDA arch"),
-        defeated_textures=has(r"nvccfix::(?:typed_texture|slot|fetched)|textureReference::textureReference"),
         msbuild_cuda=msbuild_cuda[1] if msbuild_cuda else "",
         importing_project=importing[1] if importing else "",
     )

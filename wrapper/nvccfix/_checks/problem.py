@@ -22,7 +22,9 @@ class Circumstances:
     include_folders:      those that the log names, if it shows the headers of two toolkits.
     pytorch_compilers:    the oldest and the newest major version of g++ that PyTorch accepts.
     unknown_gpu:          PyTorch does not know the GPU's architecture.
-    defeated_textures:    the headers for texture references were there, and did not do.
+    has_older_gpus:       the result lacks a GPU, and has code for an older one.
+    lost_a_download:      the result loads a library through a folder of ours, and that has been pruned.
+    supplied:             the cures whose headers it had, and their parts.
     msbuild_cuda:         the version of CUDA whose files MSBuild looked for.
     importing_project:    the project file that failed to import those.
     """
@@ -36,7 +38,9 @@ class Circumstances:
     include_folders: tuple[str, ...] = ()
     pytorch_compilers: tuple[int, int] | None = None
     unknown_gpu: bool = False
-    defeated_textures: bool = False
+    has_older_gpus: bool = False
+    lost_a_download: bool = False
+    supplied: frozenset[str] = frozenset()
     msbuild_cuda: str = ""
     importing_project: str = ""
 

@@ -10,7 +10,8 @@ from nvccfix._binaries.marks import OBJECTS
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.files import files_below
 from nvccfix._checks.inspection import inspect_files
-from nvccfix._checks.problem import Problem
+from nvccfix._checks.library_names import cuda_component
+from nvccfix._checks.problem import Circumstances, Problem
 from nvccfix._checks.records import BuiltFile, Finding
 from nvccfix._command.architectures import PTX
 from nvccfix._faults.facts import Facts
@@ -37,23 +38,34 @@ def check_result(
     faults = [
         finding for finding in inspection.faults if files or finding.rule != "built-without-cuda" or finding.symbols
     ]
-    problems = [_problem(finding, destination, object_folders) for finding in faults]
+    problems = [_problem(finding, files, destination, object_folders) for finding in faults]
     return Result(problems, files, "" if problems else "; ".join([*_gpus(files), *_loans(files, lenders)]))
 
 
-def _problem(finding: Finding, destination: Destination, folders: Sequence[str]) -> Problem:
+def _problem(finding: Finding, files: Sequence[BuiltFile], destination: Destination, folders: Sequence[str]) -> Problem:
     is_unmet = bool(finding.gpu) and destination.gpus_are_asked and finding.rule == "no-kernel-image"
+    is_missing = bool(finding.library) and not finding.loaded
+    is_pruned = is_missing and _rests_on_a_view(finding.file)
+    is_off_the_path = is_missing and finding.right_copy and cuda_component(finding.library)
     outdated: list[str] = []
     if finding.gpu:
         outdated = [finding.file, *_objects_without(finding.gpu, folders, destination)]
-    elif finding.rule == "torch-abi" or (finding.library and not finding.loaded and _rests_on_a_view(finding.file)):
+    elif (
+        is_pruned
+        or is_off_the_path
+        or finding.rule == "torch-abi"
+        or (finding.rule == "driver" and not finding.library)
+    ):
         outdated = [finding.file]
     release = (*finding.cuda, 0)[:2] if finding.cuda else None
     facts = Facts(library=finding.library, architecture=finding.gpu, cuda=(release[0], release[1]) if release else None)
+    built_for = [numbers_in(name) for file in files if file.path == finding.file for _, name in file.kernels]
+    has_older_gpus = any(numbers < numbers_in(finding.gpu) for numbers in built_for)
     return Problem(
         finding.rule,
         "files",
         facts,
+        Circumstances(has_older_gpus=has_older_gpus, lost_a_download=is_pruned),
         severity="unmet" if is_unmet else "unsound",
         message=f"{finding.rule}: {finding.message}. {finding.advice}".strip(),
         outdated=tuple(outdated),

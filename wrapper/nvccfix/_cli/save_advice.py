@@ -17,6 +17,7 @@ from nvccfix._recipe.needs import (
     Component,
     Headers,
     Need,
+    OldBehaviour,
     RepairedProbes,
     Standard,
     Toolkit,
@@ -34,6 +35,7 @@ _FIXES = {
     "cxx-standard": "raise the -std flag to what the libraries in use demand, or leave it to them",
     "debug-fastlink": "link with /DEBUG:FULL",
     "driver-library": "link against the toolkit's lib64/stubs, as CMake's CUDA::cuda_driver does",
+    "driver": "nothing in the project; this machine's driver is older than its toolkit",
     "duplicate-option": "give the option once",
     "glibc-math": "nothing in the project; this toolkit is older than the C library",
     "gnu-flag": "put -Xcompiler before the host compiler's flags",
@@ -49,10 +51,12 @@ _FIXES = {
     "msvc-preprocessor": "add -Xcompiler /Zc:preprocessor",
     "name-clash": "rename the project's own name, or put it in a namespace",
     "no-cuda-toolset": "nothing in the project; install CUDA's Visual Studio Integration, or build with Ninja",
+    "no-kernel-image": "let users name their GPUs, and add PTX for the newest in the list",
     "out-of-memory": "let users set the number of jobs, and build for fewer GPUs by default",
     "removed-cuda-api": "move from the removed names to those that took their place",
     "removed-torch-api": "use scalar_type() in dispatch macros, TORCH_CHECK for AT_CHECK, and ATen for TH and THC",
     "runtime-checks": "keep /RTC out of the flags for CUDA files that are optimized",
+    "runtime-library": "give the program a run path to CUDA's libraries, or say in the README which it loads",
     "split-comma": "escape the comma, or give each of the host compiler's flags its own -Xcompiler",
     "stray-argument": "give nvcc each flag as one word, and no empty word",
     "wheel-toolkit": "nothing in the project; NVIDIA's wheel of the toolkit lacks the usual library folder and names",
@@ -92,7 +96,9 @@ def lasting_fix_of_need(need: Need) -> str:
         case Component() if need.cure == "missing-cuda-library":
             title = COMPONENTS[need.name].title if need.name else "CUDA's libraries"
             return f"say in the README that the build takes {title}, which not every toolkit has"
-        case Headers(name="removed-cuda-api") if fixes := [*filter(None, map(_FIXES_OF_PARTS.get, need.parts))]:
+        case Headers(name="removed-cuda-api") | OldBehaviour() if fixes := [
+            *filter(None, map(_FIXES_OF_PARTS.get, need.parts))
+        ]:
             return "; ".join(fixes)
         case Standard() if need.year:
             return f"compile as C++{need.year} or later"

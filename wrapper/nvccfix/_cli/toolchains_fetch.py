@@ -17,7 +17,7 @@ from nvccfix._cli.env_state import undo_here
 from nvccfix._cli.toolchains import active_python
 from nvccfix._providers.conditions import Unmet
 from nvccfix._providers.provide import provide
-from nvccfix._recipe.needs import Component, HostCompiler, Toolkit
+from nvccfix._recipe.needs import Component, HostCompiler, Imitation, OldBehaviour, ServedGpus, Toolkit
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._replay.finding import FILE_NAME, find_saved
 from nvccfix._replay.fitting import fit
@@ -71,7 +71,8 @@ def _needed(saved: Saved, settings: Settings) -> list[Fetched]:
     tool = Shell(os.path.realpath(os.curdir), builds_packages=False)
     build = replace(unaided(tool, dict(os.environ), allowed, usual_nvcc(allowed, tool.python)), pins=saved.pins)
     needs = fit(saved, build, tool.folder).recipe
-    recipe = Recipe(tuple(need for need in needs if isinstance(need, Toolkit | Component | HostCompiler)))
+    kinds = (Toolkit, Component, HostCompiler, OldBehaviour, Imitation, ServedGpus)
+    recipe = Recipe(tuple(need for need in needs if isinstance(need, kinds)))
     if settings.cuda and not recipe.find(Toolkit):
         recipe = recipe.adding([Toolkit(origin="user", why=f"--cuda asks for {settings.cuda}")])
     return downloads_among(provide(replace(build, recipe=recipe)).uses)

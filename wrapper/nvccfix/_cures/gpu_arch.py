@@ -1,8 +1,8 @@
 """Gives a build its GPU architectures where it can see no GPU, as in a container build.
 
 PyTorch then dies with an IndexError, and CMake refuses `native`. They get the GPUs that `--arch` names, or else
-`sm_75`, `sm_80` and `sm_90` with PTX, which run on every GPU from Turing on. Each one is a whole compile, so `--arch`
-is quicker.
+`sm_75`, `sm_80` and `sm_90` with PTX, and on ARM `sm_87` for Jetson Orin. These run on every GPU from Turing on. Each
+one is a whole compile, so `--arch` is quicker.
 
 A PyTorch that does not know this machine's GPU gets PTX for the newest that it knows. A target such as `sm_100a`,
 for which no older one can stand in, takes a newer toolkit.

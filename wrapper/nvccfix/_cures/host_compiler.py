@@ -2,7 +2,8 @@
 
 The rule of the same name already takes an installed one for each nvcc call. If none works, `--fetch` downloads one, and
 only nvcc uses it. PyTorch refuses a compiler that is too new before nvcc runs, so there `CC` and `CXX` are set for the
-whole build.
+whole build. A project that lifts the gate with `-allow-unsupported-compiler` keeps its compiler until a compile fails,
+and then gets one that is within the gate.
 
 gcc 11 refuses an array of a struct that is smaller than its alignment, as in many copies of BLAKE2. The project's C and
 C++ files are then compiled by gcc 10, which `--fetch` downloads. Links stay with the build's own compiler.

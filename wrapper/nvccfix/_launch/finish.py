@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 def finish_nvcc(program: str, plan: Plan, changes: Mapping[str, str], settings: Settings, entry: str) -> int:
     """`entry` names the call in the run's journal; it is empty outside a run."""
     words = plan.argv[len(plan.call.launchers) + 1 :]
+    is_futile = entry and any(finding.is_futile for finding in plan.findings)
+    if is_futile and "no-kernel-image" not in settings.disabled and is_real_work(plan.call.words, is_nvcc=True):
+        say("no-kernel-image: error: not compiling, since this toolkit cannot build for a GPU that --arch names")
+        note_end(entry, 1, True)
+        return 1
     if "-c" in words and not os.environ.get(MARKS_VARIABLE):  # the usual compile of a healthy build
         return _run(program, plan, changes, entry, is_nvcc=True)
     from nvccfix._launch.objects import of_nvcc

@@ -19,6 +19,7 @@ def provide_headers(need: Headers, conditions: Conditions, windows: bool = WINDO
     if need.name not in os.listdir(os.path.dirname(folder)):
         raise Declined(f"this nvccfix has no headers for {need.name}")
     conditions.enabled.add(need.name)
+    conditions.supplied |= {need.name, *need.parts}
     conditions.marks.add(headers_mark(need.name))
     if not need.is_whole:  # an empty variable would not be passed on
         environment.variables[parts_variable(need.name)] = ",".join(need.parts) or ","

@@ -73,6 +73,7 @@ class Conditions:
 
     nvcc:      that of a toolkit in the classic shape, which the whole build then uses.
     enabled:   the cures that every compile applies.
+    supplied:  those that are headers, and their parts.
     settings:  other settings of the launcher, such as NVCCFIX_CCBIN. The user's win.
     marks:     what every new object is marked with.
     cmake:     words for every configure step, also one that pip or a script starts.
@@ -82,11 +83,14 @@ class Conditions:
     resets_switches:  a setup.py may no longer give CMake the option with which it switched CUDA off.
     fresh:     packages that the installer must build again, whatever is installed or cached.
     uses:      the files and folders that all this rests on.
+
+    `alternatives` are needs that would have the recipe met in another way. They are tried if nothing else helps.
     """
 
     environment: Environment = field(default_factory=Environment)
     nvcc: str = ""
     enabled: set[str] = field(default_factory=set)
+    supplied: set[str] = field(default_factory=set, compare=False)
     settings: dict[str, str] = field(default_factory=dict)
     marks: set[str] = field(default_factory=set)
     cmake: list[str] = field(default_factory=list)
@@ -97,6 +101,7 @@ class Conditions:
     looks_again: str = field(default="", compare=False)
     resets_switches: bool = field(default=False, compare=False)
     uses: list[str] = field(default_factory=list)
+    alternatives: list[Need] = field(default_factory=list, compare=False)
     report: Report = field(default_factory=Report, compare=False)
 
     def for_compilers(self) -> dict[str, str]:

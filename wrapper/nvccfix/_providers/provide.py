@@ -8,7 +8,18 @@ from nvccfix._base.files import digest
 from nvccfix._base.programs import WINDOWS
 from nvccfix._cures.cure import Build
 from nvccfix._launch.objects import MARK_HEADER, mark_define
-from nvccfix._providers import cmake, compiles, gpus, host_compiler, older_gcc, python, toolkit, visual_studio
+from nvccfix._providers import (
+    cmake,
+    compiles,
+    gpus,
+    host_compiler,
+    new_toolkit,
+    old_behaviour,
+    older_gcc,
+    python,
+    toolkit,
+    visual_studio,
+)
 from nvccfix._providers.conditions import EXTENSION, Conditions, meeting
 from nvccfix._recipe import needs
 from nvccfix._toolchain.python import installed_torch
@@ -16,9 +27,15 @@ from nvccfix._toolchain.python import installed_torch
 
 def provide(build: Build) -> Conditions:
     """Derives the conditions for `build.recipe`. Raises Unmet."""
+    if old := build.recipe.find(needs.OldBehaviour):
+        return old_behaviour.with_old_behaviour(old, build, provide)
+    if (served := build.recipe.find(needs.ServedGpus)) and gpus.takes_another_toolkit(build):
+        return gpus.with_serving_toolkit(served, build, provide)
     conditions = Conditions()
     nvcc = toolkit.provide_toolkit(build, conditions)
     build = replace(build, nvcc=nvcc)
+    if wish := build.recipe.find(needs.Toolkit):
+        new_toolkit.settle_in(wish, build, conditions)
     for need in build.recipe:
         with meeting(need):
             _provide(need, build, conditions)
@@ -35,7 +52,7 @@ def provide(build: Build) -> Conditions:
 
 def _provide(need: needs.Need, build: Build, conditions: Conditions) -> None:
     match need:
-        case needs.Toolkit() | needs.Component():
+        case needs.Toolkit() | needs.Component() | needs.OldBehaviour() | needs.Imitation():
             pass  # these are met together
         case needs.Headers():
             compiles.provide_headers(need, conditions)
@@ -45,6 +62,8 @@ def _provide(need: needs.Need, build: Build, conditions: Conditions) -> None:
             compiles.provide_system_linker(conditions)
         case needs.Architectures():
             gpus.provide_architectures(need, build, conditions)
+        case needs.ServedGpus():
+            gpus.provide_served_gpus(need, build, conditions)
         case needs.HostCompiler():
             host_compiler.provide_host_compiler(need, build, conditions)
         case needs.OlderGcc():
@@ -78,6 +97,7 @@ def _unknown(need: NoReturn) -> NoReturn:
 def _mark_extensions(build: Build, conditions: Conditions) -> None:
     variables = conditions.environment.variables
     shaping = [variables.get(name) for name in ("FORCE_CUDA", "TORCH_CUDA_ARCH_LIST")]
+    shaping += ["machine code"] if build.recipe.find(needs.ServedGpus) else []
     has_sources = os.path.isdir(build.folder) or build.setup_script
     if build.traits.builds_packages and (any(shaping) or conditions.visible) and has_sources:
         torch = installed_torch(build.python)

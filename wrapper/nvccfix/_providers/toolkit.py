@@ -16,7 +16,7 @@ from nvccfix._toolchain.fetch.location import store_root
 from nvccfix._toolchain.fetch.store import fetched
 from nvccfix._toolchain.fetch.wants import FetchError, fetch_toolkit
 from nvccfix._toolchain.linker import FORGOTTEN_VARIABLE, PYTHON_PACKAGE_VARIABLE
-from nvccfix._toolchain.supplies import Survey
+from nvccfix._toolchain.supplies import Survey, real_toolkit
 from nvccfix._toolchain.view import View, assemble, is_classic
 
 # A toolkit that lacks one of these is not NVIDIA's whole install.
@@ -38,7 +38,8 @@ def provide_toolkit(build: Build, conditions: Conditions) -> str:
             libraries.require(component)
     found = libraries.found
     conditions.uses += found.main_files()
-    if wish and found.version and wish.instead_of not in (NO_RELEASE, found.version):
+    own = real_toolkit(build.own_nvcc).version() if build.own_nvcc else None  # the need may be another machine's
+    if wish and found.version and wish.instead_of != NO_RELEASE and {wish.instead_of, own} - {found.version, None}:
         conditions.marks.add(f"{TOOLKIT}{found.version[0]}_{found.version[1]}")
     if wish and not components and _serves_as_it_is(found, wish):
         way = f"building with {found.toolkit} from {found.contents.place.source}"

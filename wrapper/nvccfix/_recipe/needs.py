@@ -71,6 +71,8 @@ class Toolkit(BaseNeed):
     instead_of:  the release that the build would take by itself, whose objects are then stale.
     pytorch:     it must be of the major release that the build's PyTorch was built for.
     is_a_guess:  it is not worth a download.
+    is_optional: there is another way, so it is of no use without a host compiler.
+    has_turned:  it took the place of a need for other releases. That happens once, or the two would take turns.
     """
 
     oldest: Version = NO_RELEASE
@@ -79,10 +81,15 @@ class Toolkit(BaseNeed):
     instead_of: Version = NO_RELEASE
     pytorch: bool = False
     is_a_guess: bool = field(default=False, compare=False)
+    is_optional: bool = field(default=False, compare=False)
+    has_turned: bool = field(default=False, compare=False)
 
     def joined(self, earlier: "Toolkit") -> "Toolkit":
         oldest, newest = max(self.oldest, earlier.oldest), min(self.newest, earlier.newest)
-        both = replace(self, oldest=oldest, newest=newest) if oldest <= newest else self
+        if oldest <= newest or earlier.has_turned:
+            both = replace(self, oldest=oldest, newest=newest, has_turned=earlier.has_turned)
+        else:
+            both = replace(self, has_turned=True)
         instead_of = self.instead_of if earlier.instead_of == NO_RELEASE else earlier.instead_of
         return replace(both, instead_of=instead_of, pytorch=self.pytorch or earlier.pytorch)
 
@@ -136,6 +143,38 @@ class Headers(BaseNeed):
 
 
 @dataclass(frozen=True)
+class OldBehaviour(BaseNeed):
+    """What old code does, such as texture references: from a toolkit that has it, or else from imitating headers.
+
+    parts:               all that it needs of removed-cuda-api's headers, if it gets no older toolkit.
+    real:                those of them that are worth such a toolkit.
+    cannot_be_imitated:  its warp calls are of a kind that no header reaches.
+    instead_of, pytorch: as for a Toolkit.
+    """
+
+    parts: tuple[str, ...] = ()
+    real: tuple[str, ...] = ()
+    cannot_be_imitated: bool = False
+    instead_of: Version = NO_RELEASE
+    pytorch: bool = False
+
+    def joined(self, earlier: "OldBehaviour") -> "OldBehaviour":
+        return replace(
+            self,
+            parts=_union(self.parts, earlier.parts),
+            real=_union(self.real, earlier.real),
+            cannot_be_imitated=self.cannot_be_imitated or earlier.cannot_be_imitated,
+            instead_of=earlier.instead_of,
+            pytorch=self.pytorch or earlier.pytorch,
+        )
+
+
+@dataclass(frozen=True)
+class Imitation(BaseNeed):
+    """OldBehaviour comes from the headers, since the rest of the project does not build with an old toolkit."""
+
+
+@dataclass(frozen=True)
 class Standard(BaseNeed):
     """At least this C++ standard for every file. With no year, only for a file that needs it and can have it alone.
 
@@ -167,6 +206,20 @@ class Architectures(BaseNeed):
 
 
 @dataclass(frozen=True)
+class ServedGpus(BaseNeed):
+    """The result runs on the GPUs of --arch, or else on those of the machine that builds it, and with their driver.
+
+    That takes machine code for them, and may take another toolkit. `instead_of` and `pytorch` are as for a Toolkit.
+    """
+
+    instead_of: Version = NO_RELEASE
+    pytorch: bool = False
+
+    def joined(self, earlier: "ServedGpus") -> "ServedGpus":
+        return replace(self, instead_of=earlier.instead_of, pytorch=self.pytorch or earlier.pytorch)
+
+
+@dataclass(frozen=True)
 class Jobs(BaseNeed):
     """At most this many compiles at once."""
 
@@ -175,10 +228,17 @@ class Jobs(BaseNeed):
 
 @dataclass(frozen=True)
 class HostCompiler(BaseNeed):
-    """A g++ that works with the toolkit, for nvcc. With a range of major versions, for the whole build."""
+    """A g++ that works with the toolkit, for nvcc. With a range of major versions, for the whole build.
+
+    heeds_gate:  also where the project lifts nvcc's version gate.
+    """
 
     oldest: int = 0
     newest: int = 0
+    heeds_gate: bool = False
+
+    def joined(self, earlier: "HostCompiler") -> "HostCompiler":
+        return replace(self, heeds_gate=self.heeds_gate or earlier.heeds_gate)
 
 
 @dataclass(frozen=True)
@@ -258,8 +318,11 @@ Need = (
     Toolkit
     | Component
     | Headers
+    | OldBehaviour
+    | Imitation
     | Standard
     | Architectures
+    | ServedGpus
     | Jobs
     | HostCompiler
     | OlderGcc

@@ -14,6 +14,7 @@ from nvccfix._base.components import COMPONENTS
 from nvccfix._base.programs import WINDOWS, numbers_in, program_name, which
 from nvccfix._base.releases import Version, dotted
 from nvccfix._base.spans import span_of
+from nvccfix._cures._gpus import target_gpus
 from nvccfix._cures.cure import Build
 from nvccfix._cures.registry import load_cure
 from nvccfix._recipe import needs
@@ -112,6 +113,8 @@ class _Here:
 
     def own_form_of(self, need: Need) -> Need:
         """Has a toolkit replace this machine's own, unless it is the project that names another."""
+        if isinstance(need, needs.OldBehaviour | needs.ServedGpus):
+            return replace(need, instead_of=self.own)
         if not isinstance(need, Toolkit) or (
             self.own_will_do and need.instead_of not in (NO_RELEASE, self.there.own_cuda)
         ):
@@ -131,6 +134,8 @@ class _Here:
                 return f"{older} may not demand C++{need.year}"
             case needs.Architectures() | needs.PretendedGpu() if local_gpus():
                 return "this machine has a GPU"
+            case needs.ServedGpus() if not target_gpus(self.build):
+                return "this machine has no GPU"
             case needs.Jobs() if 0 < 2 * self.there.memory_gib <= memory_gib():
                 return f"this machine has {memory_gib()} GiB of memory, and the other had {self.there.memory_gib}"
             case needs.HostCompiler() | needs.OlderGcc() | needs.SystemLinker() if WINDOWS:

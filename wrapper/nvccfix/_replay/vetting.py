@@ -71,6 +71,11 @@ def _in_its_kind(need: needs.Need) -> Iterator[Mistake]:
             yield from _in_component(need)
         case needs.Headers():
             yield from _in_headers(need)
+        case needs.OldBehaviour():
+            imitated = [name for name, part in PARTS.items() if part.imitates]
+            for key, names, known in (("parts", need.parts, [*PARTS]), ("real", need.real, imitated)):
+                for index, name in enumerate(names):
+                    yield from _unless_among(name, known, (key, index), "such part of removed-cuda-api")
         case needs.Standard():
             for key, year in (("year", need.year), ("highest", need.highest)):
                 if year not in _YEARS:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from nvccfix._command.architectures import PTX, Code, UnreadableArchitecture, gencode, number_of, runs_on
+from nvccfix._command.architectures import PTX, Code, UnreadableArchitecture, gencode
 from nvccfix._command.model import INPUT, Command
-from nvccfix._rules._architectures import is_removed
 from nvccfix._rules._device_link import unlinked_code
 from nvccfix._rules._gpu_code import (
+    SINGLE_TARGET,
+    best_code_for,
     can_link_for,
     code_in_objects,
     compiles_device_code,
-    default_architecture,
+    default_gencode,
     is_relocatable,
-    plain_architectures,
     requested_code,
     serves,
+    target_gpus,
 )
 from nvccfix._rules.finding import Context, Finding
 
@@ -25,20 +26,15 @@ if TYPE_CHECKING:
     from nvccfix._toolchain.device_code import DeviceCode
     from nvccfix._toolchain.toolkit import Toolkit
 
-# With one of these nvcc compiles for a single architecture.
-_SINGLE_TARGET = ("-ptx", "-cubin", "-optix-ir", "-ltoir", "-dlto")
-
 
 def obey_setting(command: Command, context: Context) -> Iterator[Finding]:
     toolchain = context.toolchain
     compiles, links = compiles_device_code(command), command.links_device_code and command.has(INPUT)
     if not compiles and not links:
         return
-    named = context.settings.arch.split(",")
-    local = [str(gpu) for gpu in toolchain.gpus()] if "native" in named else []
-    if "native" in named and not local:
+    if "native" in context.settings.arch.split(",") and not toolchain.gpus():
         yield Finding("--arch native found no GPU; name one, such as --arch 86", changes_result=True)
-    targets = sorted({*named, *local} - {"native"}, key=lambda name: (number_of(name), name))
+    targets = target_gpus(context)
     if targets and command.value("-arch") == "native" and not toolchain.gpus():
         yield _replace_native(command, targets)
         return
@@ -59,7 +55,7 @@ def obey_setting(command: Command, context: Context) -> Iterator[Finding]:
 def _replace_native(command: Command, targets: list[str]) -> Finding:
     """With no GPU in sight nvcc would build for its default. The next round fits the new list to the toolkit."""
     *earlier, last = command.find("-arch")
-    if compiles_device_code(command) and command.has(*_SINGLE_TARGET):
+    if compiles_device_code(command) and command.has(*SINGLE_TARGET):
         new = [last.with_value(f"sm_{targets[0]}")]
     else:
         new = [gencode(name, [("sm", name)]) for name in targets[:-1]]
@@ -80,14 +76,16 @@ def _cover(
     new: list[Code] = []
     notes = []
     for target in targets:
-        code = _code_for(target, toolkit)
+        code = best_code_for(target, toolkit)
         codes = [*present, *new]
         if is_separate and code and code[0] == "sm":
             codes = [each for each in codes if each[0] == "sm"]  # a device link passes on no PTX
         if serves(codes, target):
             continue
         if code is None:
-            yield Finding(_needed_toolkit(target, toolkit), changes_result=True)
+            finding = Finding(_needed_toolkit(target, toolkit), changes_result=True)
+            finding.is_futile = True
+            yield finding
         elif all(can_link_for(unit, code[1]) for unit in units):
             if code[0] == PTX:
                 notes.append(f"{toolkit} has no sm_{target} yet, so it gets PTX for compute_{code[1]}")
@@ -97,22 +95,10 @@ def _cover(
         elif not any(unit.path.endswith((".o", ".obj")) for unit in units):  # objects are reported already
             unit = next(unit for unit in units if not can_link_for(unit, code[1]))
             yield Finding(f"{unit.path} has no code for sm_{target}; build it again with --arch", changes_result=True)
-    if new and compiles_device_code(command) and command.has(*_SINGLE_TARGET):
+    if new and compiles_device_code(command) and command.has(*SINGLE_TARGET):
         yield _retarget(command, targets, toolkit, notes)
     elif new:
         yield _extend(command, new, toolkit, notes)
-
-
-def _code_for(target: str, toolkit: Toolkit) -> Code | None:
-    """The best that the toolkit has for this GPU."""
-    supported = toolkit.architectures()
-    if not supported or target in supported:
-        return "sm", target
-    if not target.isdigit() or is_removed(target, supported):
-        return None
-    older = [name for name in plain_architectures(toolkit) if int(name) < int(target)]
-    related = [name for name in older if runs_on(("sm", name), int(target))]
-    return ("sm", related[-1]) if related else (PTX, older[-1])
 
 
 def _needed_toolkit(target: str, toolkit: Toolkit) -> str:
@@ -130,17 +116,14 @@ def _extend(command: Command, new: list[Code], toolkit: Toolkit, notes: list[str
     if not command.links_device_code and any("lto_" in each.value for each in command.find("-arch", "-gencode")):
         new = [("lto" if kind == "sm" else kind, name) for kind, name in new]
     added = [gencode(name, [code for code in dict.fromkeys(new) if code[1] == name]) for name in names]
-    if not command.names_architecture:  # naming one would put the default out of force
-        default = default_architecture(toolkit)
-        added.insert(0, gencode(default, [("sm", default), (PTX, default)]))
     message = "; ".join(notes) or f"added {', '.join(f'sm_{name}' for name in names)}, as --arch asks"
-    return Finding(message, added=added, changes_result=bool(notes))
+    return Finding(message, added=[*default_gencode(command, toolkit), *added], changes_result=bool(notes))
 
 
 def _retarget(command: Command, targets: list[str], toolkit: Toolkit, notes: list[str]) -> Finding:
     """The oldest target has to serve them all."""
-    option = command.find(*_SINGLE_TARGET)[0].option
-    reachable = {target: code for target in targets if (code := _code_for(target, toolkit))}
+    option = command.find(*SINGLE_TARGET)[0].option
+    reachable = {target: code for target in targets if (code := best_code_for(target, toolkit))}
     name = next(iter(reachable.values()))[1]
     is_machine_code = command.has("-cubin") or command.links_device_code
     if not all(serves([("sm" if is_machine_code else PTX, name)], target) for target in reachable):

@@ -11,9 +11,9 @@ from nvccfix._command.architectures import (
     gencode,
     number_of,
     read_requests,
-    runs_on,
 )
 from nvccfix._command.model import INPUT, Command
+from nvccfix._rules._gpu_code import VOLTA, is_removed, target_gpus
 from nvccfix._rules.finding import Context, Finding
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from nvccfix._toolchain.toolkit import Toolkit
 
-_RENUMBERED = ("101",)  # CUDA 13 calls it 110
+_OUT_OF_STEP = "code for GPUs before Volta may rely on a warp's threads running in step, which they no longer do"
 
 
 def refit(command: Command, context: Context) -> Iterator[Finding]:
@@ -44,15 +44,9 @@ def refit(command: Command, context: Context) -> Iterator[Finding]:
         if special := [name for name in names if not name.isdigit() and not is_removed(name, supported)]:
             yield Finding(f"{toolkit} has no sm_{special[0]}, and no other target can stand in for it", is_fatal=True)
             return
-        changes += _fit(requests, supported, str(toolkit), command)
+        changes += _fit(requests, supported, str(toolkit), command, context)
     if changes:
         edits = {old: new for request in requests if request.is_changed for old, new in request.edits().items()}
-        if arch not in SYMBOLIC:
-            codes = [code for request in requests for code in request.codes]
-            asked = context.settings.arch.replace("native", ",".join(map(str, context.toolchain.gpus()))).split(",")
-            gpus = [gpu for gpu in context.toolchain.gpus() if str(gpu) not in asked]  # --arch sees to the others
-            bare = [gpu for gpu in gpus if not any(runs_on(code, gpu) for code in codes)]
-            changes += [f"the sm_{gpu} GPU in this machine is left with NO code to run" for gpu in bare]
         yield Finding("; ".join(dict.fromkeys(changes)), edits, changes_result=True)
 
 
@@ -76,15 +70,7 @@ def _spell_out(word: str, command: Command, context: Context) -> Finding:
     return Finding(message, {**{argument: [] for argument in earlier}, last: spelled}, changes_result=True)
 
 
-def is_removed(name: str, supported: list[str]) -> bool:
-    numbers = [number_of(each) for each in supported]
-    is_renumbered = (
-        name.rstrip("af") in _RENUMBERED and number_of(name) not in numbers and number_of(name) < max(numbers)
-    )
-    return number_of(name) < min(numbers) or is_renumbered
-
-
-def _fit(requests: list[Request], supported: list[str], toolkit: str, command: Command) -> list[str]:
+def _fit(requests: list[Request], supported: list[str], toolkit: str, command: Command, context: Context) -> list[str]:
     """Changes the requests until the toolkit accepts them, and says how."""
     plain = sorted(filter(str.isdigit, supported), key=int)
     # PTX alone fails at the device link from compute_100 on, so separate compilation gets machine code too.
@@ -117,8 +103,13 @@ def _fit(requests: list[Request], supported: list[str], toolkit: str, command: C
         dropped = f"{toolkit} no longer builds for {', '.join(f'sm_{name}' for name in sorted(removed, key=number_of))}"
         left = [code for request in requests for code in request.codes]
         if not left and command.value("-arch") not in SYMBOLIC:
-            requests[-1].change(plain[0], [(real_kind, plain[0]), (PTX, plain[0])])
-            changes.append(f"{dropped}; building for sm_{plain[0]} with PTX")
+            # Where there can be only one target, and no PTX, it has to be that of the GPU.
+            is_alone = command.has("-cubin") or (command.has("-dlto") and command.links_device_code)
+            name = next((gpu for gpu in target_gpus(context) if is_alone and gpu in plain), plain[0])
+            requests[-1].change(name, [(real_kind, name), (PTX, name)])
+            changes.append(f"{dropped}; building for sm_{name} with PTX")
+            if max(map(number_of, removed)) < VOLTA <= int(name) and _may_rely_on_steps(command, context):
+                changes.append(_OUT_OF_STEP)
         elif with_old_ptx and not _has_portable_ptx(left, command):
             request = with_old_ptx[-1]
             request.change(request.virtual, [*request.codes, (PTX, request.virtual)])
@@ -126,6 +117,13 @@ def _fit(requests: list[Request], supported: list[str], toolkit: str, command: C
         else:
             changes.append(f"{dropped}; dropped")
     return changes
+
+
+def _may_rely_on_steps(command: Command, context: Context) -> bool:
+    """Tells code that is old in other ways too, or that has the `volatile` of a warp which does not synchronize."""
+    texts = (context.toolchain.read(source) or b"" for source in command.sources())
+    is_old = "removed-cuda-api" in context.settings.enabled and command.sources()
+    return bool(is_old) or any(b"volatile" in text and b"__shared__" in text for text in texts)
 
 
 def _has_portable_ptx(codes: list[Code], command: Command) -> bool:

@@ -4,15 +4,50 @@ from __future__ import annotations
 
 import os
 
-from nvccfix._command.architectures import PTX, SYMBOLIC, Code, number_of, read_requests, runs_on
-from nvccfix._command.model import INPUT, Command
+from nvccfix._command.architectures import PTX, SYMBOLIC, Code, gencode, number_of, read_requests, runs_on
+from nvccfix._command.model import INPUT, Argument, Command
 from nvccfix._command.quoting import read_items
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from nvccfix._rules.finding import Context
     from nvccfix._toolchain.device_code import DeviceCode
     from nvccfix._toolchain.machine import Toolchain
     from nvccfix._toolchain.toolkit import Toolkit
+
+# The first architecture whose warps do not run in step.
+VOLTA = 70
+# With one of these nvcc compiles for a single architecture.
+SINGLE_TARGET = ("-ptx", "-cubin", "-optix-ir", "-ltoir", "-dlto")
+
+_RENUMBERED = ("101",)  # CUDA 13 calls it 110
+
+
+def target_gpus(context: Context) -> list[str]:
+    """Lists what --arch names, or else this machine's GPUs, oldest first."""
+    named = (context.settings.arch or "native").split(",")
+    local = map(str, context.toolchain.gpus() if "native" in named else ())
+    return sorted({*named, *local} - {"native"}, key=lambda name: (number_of(name), name))
+
+
+def is_removed(name: str, supported: list[str]) -> bool:
+    numbers = [number_of(each) for each in supported]
+    is_renumbered = (
+        name.rstrip("af") in _RENUMBERED and number_of(name) not in numbers and number_of(name) < max(numbers)
+    )
+    return number_of(name) < min(numbers) or is_renumbered
+
+
+def best_code_for(target: str, toolkit: Toolkit) -> Code | None:
+    """Chooses the best that the toolkit has for this GPU."""
+    supported = toolkit.architectures()
+    if not supported or target in supported:
+        return "sm", target
+    if not target.isdigit() or is_removed(target, supported):
+        return None
+    older = [name for name in plain_architectures(toolkit) if int(name) < int(target)]
+    related = [name for name in older if runs_on(("sm", name), int(target))]
+    return ("sm", related[-1]) if related else (PTX, older[-1])
 
 
 def plain_architectures(toolkit: Toolkit) -> list[str]:
@@ -24,6 +59,12 @@ def default_architecture(toolkit: Toolkit) -> str:
     """What nvcc builds for when a command names nothing. It is the oldest, except that CUDA 11 and 12 take sm_52."""
     names = plain_architectures(toolkit) or ["52"]
     return "52" if "52" in names and "30" not in names else names[0]
+
+
+def default_gencode(command: Command, toolkit: Toolkit) -> list[Argument]:
+    """Spells out the default of a command that names no architecture, since naming one puts it out of force."""
+    name = default_architecture(toolkit)
+    return [] if command.names_architecture else [gencode(name, [("sm", name), (PTX, name)])]
 
 
 def compiles_device_code(command: Command) -> bool:

@@ -25,6 +25,7 @@ class Finding:
     """
 
     rule = ""  # the engine fills it in
+    is_futile = False  # the result cannot be what the user asked for, so `run` does not wait for it
 
     def __init__(
         self,

@@ -21,7 +21,7 @@ from __future__ import annotations
 from nvccfix._command.model import Argument, Command
 from nvccfix._rules._ccbin import use_setting
 from nvccfix._rules.finding import Context, Finding
-from nvccfix._rules.registry import gcc_may_fail, is_for_msvc
+from nvccfix._rules.registry import COMPILER_VARIABLE, gcc_may_fail, is_for_msvc
 from nvccfix._toolchain import gnu
 from nvccfix._toolchain.gnu_search import best_compiler, is_special
 
@@ -29,6 +29,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from nvccfix._toolchain.toolkit import Toolkit
 
 # With one of these on the command, the plain probe says nothing about it.
 _GATE_MACROS = frozenset(("__GNUC__", "__clang_major__", "__NV_NO_HOST_COMPILER_CHECK"))
@@ -54,11 +55,14 @@ def _repair_gnu(command: Command, context: Context) -> Finding | None:
     needs_cxx = "c++" in languages or command.links or command.has("-dlink")
     named = command.host_compiler
     fault = gnu.verdict(toolkit, named, "cu" if "cu" in languages else "c++" if needs_cxx else "c")
-    if fault not in (gnu.MISSING, gnu.NO_CXX, gnu.PAST_GATE) or _sidesteps(command, fault):
+    spare = command.variable(COMPILER_VARIABLE) or ""
+    if fault not in (gnu.MISSING, gnu.NO_CXX, gnu.PAST_GATE):
+        return None
+    is_yours = context.settings.ccbin or is_special(named)
+    if _sidesteps(command, fault) and (is_yours or not spare):
         return None
     problem = f"{named or 'gcc'} {fault}"
-    is_yours = context.settings.ccbin or is_special(named)
-    if not is_yours and (best := best_compiler(toolkit, named)):
+    if not is_yours and (best := best_compiler(toolkit, named) or _if_it_works(spare, toolkit)):
         return Finding(f"{problem}; using {best}", *command.setting("-ccbin", best), changes_result=True)
     if fault == gnu.PAST_GATE and context.settings.allow_unsupported:
         lift = Argument.of("-allow-unsupported-compiler")
@@ -73,7 +77,15 @@ def _repair_gnu(command: Command, context: Context) -> Finding | None:
     return Finding(f"{problem}, and no installed compiler works with {toolkit}; {advice}", is_fatal=True)
 
 
+def _if_it_works(compiler: str, toolkit: Toolkit) -> str:
+    return compiler if compiler and gnu.verdict(toolkit, compiler, "cu") == gnu.WORKS else ""
+
+
+def lifts_gate(command: Command) -> bool:
+    return command.has("-allow-unsupported-compiler") or not _GATE_MACROS.isdisjoint(command.macro_names())
+
+
 def _sidesteps(command: Command, fault: str) -> bool:
     if fault == gnu.PAST_GATE:
-        return command.has("-allow-unsupported-compiler") or not _GATE_MACROS.isdisjoint(command.macro_names())
+        return lifts_gate(command)
     return any(word.startswith("-B") for word in command.host_words())

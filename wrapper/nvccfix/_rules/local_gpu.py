@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from nvccfix._command.architectures import PTX, Code, UnreadableArchitecture, number_of
 from nvccfix._command.model import INPUT, Command
 from nvccfix._command.parse import ParseError, parse_command
-from nvccfix._rules._architectures import is_removed
-from nvccfix._rules._gpu_code import compiles_device_code, is_relocatable, requested_code, serves
+from nvccfix._rules._gpu_code import compiles_device_code, is_relocatable, is_removed, requested_code, serves
 from nvccfix._toolchain.machine import Toolchain
 
 # What CMake, Meson, Autoconf and PyTorch's CMake files compile to learn about nvcc.

@@ -26,6 +26,11 @@ if TYPE_CHECKING:
 
 ANYWHERE, ON_LINUX, ON_WINDOWS = "Linux and Windows", "Linux", "Windows"
 
+# Set by cures, and kept in build folders.
+MACHINE_CODE_VARIABLE = "NVCCFIX_RUN_MACHINE_CODE"  # every compile gets machine code for the GPUs that will run it
+IN_STEP_VARIABLE = "NVCCFIX_RUN_IN_STEP"  # the source is compiled as for Pascal
+COMPILER_VARIABLE = "NVCCFIX_RUN_COMPILER"  # a g++ to take the place of one that is past the toolkit's gate
+
 
 class Rule:
     def __init__(self, scope: str, is_relevant: Callable[[Command, Context], object] = lambda *_: True) -> None:
@@ -123,7 +128,7 @@ def links_without_architecture(command: Command) -> bool:
 
 def _concerns_architecture(command: Command, context: Context) -> bool:
     return (
-        bool(context.settings.arch)
+        bool(context.settings.arch or command.variable(MACHINE_CODE_VARIABLE) or command.variable(IN_STEP_VARIABLE))
         or links_without_architecture(command)
         or has_doubtful_architecture(command, context)
     )

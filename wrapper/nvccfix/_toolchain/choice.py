@@ -41,6 +41,10 @@ class Wanted:
         return Wanted(max(self.oldest, other.oldest), min(self.newest, other.newest), other.near or self.near)
 
     @property
+    def is_open(self) -> bool:
+        return (self.oldest, self.newest) == (Wanted.oldest, Wanted.newest)
+
+    @property
     def is_empty(self) -> bool:
         return self.oldest > self.newest
 

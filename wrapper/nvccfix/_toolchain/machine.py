@@ -52,6 +52,10 @@ class Toolchain:
         """Compute capabilities, such as 86."""
         return []
 
+    def driver_cuda(self) -> tuple[int, int] | None:
+        """Gives the newest CUDA whose PTX the driver reads."""
+        return None
+
     def toolsets(self) -> list[Toolset]:
         """Every MSVC toolset with an x64 compiler, newest first."""
         return []
@@ -114,6 +118,12 @@ class LocalToolchain(ForeignToolchain):
         from nvccfix._toolchain.gpus import local_gpus
 
         return local_gpus()
+
+    def driver_cuda(self) -> tuple[int, int] | None:
+        from nvccfix._toolchain.gpus import remembered_driver
+
+        driver = remembered_driver()
+        return driver.cuda if driver else None
 
     def toolsets(self) -> list[Toolset]:
         from nvccfix._toolchain.visual_studio import installed_toolsets

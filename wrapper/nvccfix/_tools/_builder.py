@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import pairwise
@@ -9,12 +10,13 @@ from itertools import pairwise
 from nvccfix._base.messages import say
 from nvccfix._base.programs import which
 from nvccfix._base.settings import VARIABLES, read_stored
+from nvccfix._binaries.marks import compiled_in
 from nvccfix._checks.cmake_searches import Searches
 from nvccfix._checks.files import built_files
 from nvccfix._checks.observation import Observation
 from nvccfix._command.quoting import quote_shell
 from nvccfix._cures.cure import Build, Traits
-from nvccfix._providers.conditions import TAKEN_BACK
+from nvccfix._providers.conditions import TAKEN_BACK, Conditions
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._tools import _cmake_folder as cmake
 from nvccfix._tools import _meson_folder as meson
@@ -76,6 +78,11 @@ class Builder(BuildTool):
 
     def object_folders(self) -> list[str]:
         return [self.build_folder]
+
+    def outdated_results(self, conditions: Conditions, has_stale_objects: bool) -> Iterable[str]:
+        """Lists the programs that were made under other cures. One that comes straight from sources has no objects."""
+        linked = built_files(self.object_folders(), (), sys.maxsize) if conditions.marks else []
+        return [path for path in linked if any(each.marks - conditions.marks for each in compiled_in(path, True))]
 
     @property
     def builds_everything(self) -> bool:

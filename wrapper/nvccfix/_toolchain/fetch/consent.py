@@ -1,7 +1,8 @@
 """Nothing touches the network until the user has allowed it."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from nvccfix._base.messages import FETCH
 from nvccfix._toolchain.fetch.errors import FetchError
@@ -16,13 +17,24 @@ _NVIDIA_LICENCE = (
 _GCC_LICENCE = "GCC is under the GPL, with its runtime library exception."
 
 _answers: list[bool] = []
+_silences: list[bool] = []
+
+
+@contextmanager
+def without_asking(is_silent: bool = True) -> Iterator[None]:
+    """Keeps a download that the build can do without from stopping it with a question."""
+    _silences.append(is_silent)
+    try:
+        yield
+    finally:
+        _silences.pop()
 
 
 def require_consent(orders: Sequence[Order], allowed: bool) -> None:
     """Asks on a terminal, and keeps to that answer for the rest of the process."""
     if allowed:
         return
-    if not _answers and all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
+    if not _answers and not any(_silences) and all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
         _answers.append(_ask(orders))
     if not any(_answers):
         titles = ", ".join(order.title for order in orders)

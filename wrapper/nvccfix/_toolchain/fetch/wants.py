@@ -3,7 +3,7 @@
 Of `pins`, one that fits a download makes it exactly that. The others are passed over.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from nvccfix._base.components import COMPONENTS
 from nvccfix._base.releases import Version
@@ -16,9 +16,14 @@ from nvccfix._toolchain.fetch.store import Fetched
 from nvccfix._toolchain.fetch.toolkits import fitting_releases, toolkit_order
 
 
-def fetch_toolkit(version: tuple[int, ...], allowed: bool, pins: Collection[Pin] = ()) -> Fetched:
-    """Gives nvcc, the runtime and CCCL. `version` is `()` for any, `(12,)` or `(12, 6)`."""
-    return obtain([toolkit_order(version, fitting_releases(version))], allowed, pins)[0]
+def fetch_toolkit(
+    version: tuple[int, ...], allowed: bool, pins: Collection[Pin] = (), releases: Sequence[Version] = ()
+) -> Fetched:
+    """Gives nvcc, the runtime and CCCL. `version` is `()` for any, `(12,)` or `(12, 6)`.
+
+    `releases` are those of `version` that will do, best first. By default they are those that suit this machine.
+    """
+    return obtain([toolkit_order(version, [*releases] or fitting_releases(version))], allowed, pins)[0]
 
 
 def fetch_components(
