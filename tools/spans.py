@@ -4,7 +4,7 @@ import re
 import sys
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from textwrap import wrap
 
@@ -24,6 +24,15 @@ _PRIVATE_NAME = re.compile(
     r"internal|_impl|_pt(?:sz|ds)$|_(?:enum|st|union|v\d+)$|^__(?:nv(?!_(?:fp|bf|cvt|atomic))|cuda|builtin|sync_|local$)"
 )
 _PRIVATE_HEADER = re.compile(r"(?:^|/)__|/details?/|^thrust/system/\w+/(?!execution_policy)|\.inl$|\.hpp$|\.py$")
+
+
+# The namespaces whose members are listed, by the start of their headers' names.
+_LIBRARIES = {"cuda/": "cuda", "cub/": "cub", "thrust/": "thrust", "cooperative_groups": "cooperative_groups"}
+_DECLARED = re.compile(
+    r"\b(?:class|struct|enum|using|concept|_CCCL_CONCEPT)\s+(?:[A-Z_]{4,}\s+)*([A-Za-z]\w+)\s*[:={]"
+    r"|(?<!\breturn)(?<!\belse)(?<=[\w>&*])\s+([A-Za-z]\w+)\s*\((?=[^;(){}]*\w[&*\s]+\w+\s*[,)=]|\s*\)\s*(?:noexcept|\{))"
+    r"|\bconstexpr bool (\w+_v)\b"
+)
 
 
 def download(release: str) -> Path:
@@ -66,7 +75,45 @@ def names_in(folder: Path) -> Iterator[tuple[str, str]]:
                     yield from (("identifier", name) for name in identifiers(wheel.read(member).decode("latin-1")))
 
 
-def table(names_by_release: dict[str, set[tuple[str, str]]]) -> str:
+def members_in(folder: Path) -> tuple[set[str], set[str]]:
+    """Gives every word of each library's headers, and those of them that look declared for the public."""
+    words, declared = set[str](), set[str]()
+    for path in folder.glob("nvidia*.whl"):
+        with zipfile.ZipFile(path) as wheel:
+            for member in wheel.namelist():
+                header = member.partition("/include/")[2].removeprefix("cccl/")
+                if library := next((name for start, name in _LIBRARIES.items() if header.startswith(start)), ""):
+                    code = _COMMENT_OR_STRING.sub(" ", wheel.read(member).decode("latin-1"))
+                    words |= {f"{library}::{word}" for word in re.findall(r"\w+", code)}
+                    if library == "cuda" or not re.search("/(details?|agent|dispatch|specializations|system)/", header):
+                        names = (name for found in _DECLARED.findall(code) for name in found if name)
+                        declared |= {f"{library}::{name}" for name in names if _is_public(name, library)}
+    return words, declared
+
+
+def _is_public(name: str, library: str) -> bool:
+    return name[0] != "_" and not name.isupper() and name[0].isupper() == (library == "cub")
+
+
+def later_members(folders: dict[str, Path]) -> Iterator[tuple[str, str]]:
+    """Dates each member by the first release that has the word at all, so that a date is never too late."""
+    found = {release: members_in(folder) for release, folder in folders.items() if any(folder.glob("*cccl*"))}
+    for name in set[str]().union(*(declared for _, declared in found.values())):
+        if (first := next(release for release, (words, _) in found.items() if name in words)) != next(iter(found)):
+            yield f"member {first} - ", name
+
+
+def cub_versions(folders: dict[str, Path]) -> Iterator[tuple[str, str]]:
+    releases = defaultdict(list)
+    for release, folder in folders.items():
+        for path in folder.glob("*cccl*.whl"):
+            with zipfile.ZipFile(path) as wheel:
+                header = wheel.read(next(name for name in wheel.namelist() if name.endswith("/cub/version.cuh")))
+            releases[re.findall(r"define CUB_VERSION (\d+)", header.decode())[0]].append(release)
+    return ((f"cub {each[0]} {each[-1]} ", f"CUB_VERSION={version}") for version, each in releases.items())
+
+
+def table(names_by_release: dict[str, set[tuple[str, str]]], others: Iterable[tuple[str, str]]) -> str:
     """Leaves out the identifiers that every release has, and those headers of Thrust and CUB."""
     seen: dict[tuple[str, str], list[str]] = defaultdict(list)
     releases_with: dict[str, list[str]] = defaultdict(list)
@@ -80,6 +127,8 @@ def table(names_by_release: dict[str, set[tuple[str, str]]]) -> str:
         first, last = ("-" if releases[end] == releases_with[kind][end] else releases[end] for end in (0, -1))
         if (first, last) != ("-", "-") or not (kind == "identifier" or word.startswith(("thrust/", "cub/"))):
             groups[f"{kind} {first} {last} "].append(word)
+    for start, word in others:
+        groups[start].append(word)
     lines = ["# Made by `python -m tools.spans`: kind, first release, last release, names. `-` is an open end."]
     for start, words in sorted(groups.items()):
         text = " ".join(sorted(words))
@@ -88,7 +137,9 @@ def table(names_by_release: dict[str, set[tuple[str, str]]]) -> str:
 
 
 def main() -> None:
-    OUTPUT.write_text(table({release: set(names_in(download(release))) for release in RELEASES}))
+    folders = {release: download(release) for release in RELEASES}
+    names = {release: set(names_in(folder)) for release, folder in folders.items()}
+    OUTPUT.write_text(table(names, [*later_members(folders), *cub_versions(folders)]))
     print(f"Wrote {OUTPUT.relative_to(ROOT)}", file=sys.stderr)
 
 

@@ -87,6 +87,42 @@ def test_code_that_needs_a_newer_toolkit_gets_it(machine, project, cuda_12):
     assert machine.starts("app") == "13 13"
 
 
+@pytest.mark.large
+def test_a_projects_own_gate_chooses_the_toolkit_until_it_is_lifted(machine, project, cuda_12):
+    machine.toolkit()
+    machine.register(cuda_12)
+    project.write("main.cu", "#if __CUDACC_VER_MAJOR__ > 12\n#error not tested\n#endif\n" + PRINTS_RELEASE)
+    project.write("Makefile", "app: main.cu\n\tnvcc main.cu -o app\n")
+    assert "tests the version" in machine.rescues("not tested", "make")
+    assert machine.starts("app") == "12 12"
+    project.write("main.cu", PRINTS_RELEASE)
+    assert "dropped the cure" in machine.builds("make")
+    assert machine.starts("app") == "13 13"
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("struct Buckets { cuda::fast_mod_div<unsigned> width; };", "cuda::fast_mod_div, which takes CUDA 13.1 or later"),
+        ("int f() { return cub::DeviceTopK::MaxKeys(1); }", "cub::DeviceTopK::MaxKeys, which takes CUDA 13.2 or later"),
+    ],
+)
+def test_a_later_name_of_cccl_names_its_toolkit(machine, project, source, said):
+    machine.toolkit()
+    project.write("k.cu", f"#include <cuda/version>\nnamespace cuda {{}}\nnamespace cub {{}}\n{source}\n")
+    assert said in machine.declines("nvcc", "-c", "k.cu")
+
+
+@pytest.mark.parametrize(
+    ("version", "said"), [(100800, "CUB 1.8.0 in ext/cub, and no toolkit"), (200200, "takes CUDA 12.2 to 12.3")]
+)
+def test_a_projects_own_cub_is_named(machine, project, version, said):
+    machine.toolkit()
+    project.write("ext/cub/version.cuh", f"#pragma once\n#define CUB_VERSION {version}\n")
+    project.write("k.cu", "#include <thrust/system/cuda/config.h>\n")
+    assert said in machine.declines("nvcc", "-Iext", "-E", "k.cu", "-o", "k.ii")
+
+
 def test_a_mistyped_name_changes_no_toolkit(machine, project, cuda_12):
     machine.on_path(cuda_12 / "bin")
     machine.nvcc_wheel()

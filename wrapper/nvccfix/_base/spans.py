@@ -66,15 +66,23 @@ def _is_listed(name: str, patterns: str) -> bool:
 
 
 def span_of(name: str) -> Span | None:
-    """For a header as it is included, an identifier, or `cudaDeviceProp::MEMBER`. None unless it came or went."""
+    """For a header as it is included, an identifier, or one with its scope. None unless it came or went."""
     first, last = _generated().get(name, ("", Span(None, None)))[1]
+    library, *inner = name.split("::")  # a member is listed under its library alone, such as cuda::span
+    members = (_generated().get(f"{library}::{each}", ("", Span(None, None))) for each in inner)
+    first = first or max((span.first for kind, span in members if kind == "member" and span.first), default=None)
     first = first or next((version for version, names in _CAME_EARLIER.items() if _is_listed(name, names)), None)
     if first or last:
         return Span(first, last)
     return next((span for span, names in _WENT.items() if _is_listed(name, names)), None)
 
 
+def releases_with_cub(version: int) -> Span | None:
+    """Gives the releases whose CUB has this CUB_VERSION."""
+    return _generated().get(f"CUB_VERSION={version}", ("", None))[1]
+
+
 def component_of_header(header: str) -> str:
     """`cudart` or `cccl` for a header that some release of them has. A project's own `cuda_utils.h` is neither."""
     kind = _generated().get(header, ("",))[0]
-    return "" if kind == "identifier" else kind
+    return kind if kind in ("cudart", "cccl") else ""

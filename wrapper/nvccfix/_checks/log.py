@@ -3,20 +3,23 @@
 import os
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nvccfix._base.limits import MIB
 from nvccfix._base.text import decode_blocks, decode_text
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Circumstances, Problem
+from nvccfix._checks.version_gates import version_gate
 from nvccfix._faults.diagnosis import Cause, Diagnosis, DiagnosisOptions, diagnose
 from nvccfix._faults.wording import Page
 from nvccfix._recipe.needs import Witness
 from nvccfix._recipe.witnesses import witness_in
 from nvccfix._rules.logged import faults_in_commands
+from nvccfix._toolchain.toolkit import InstalledToolkit
 
 _PIECE_BYTES = 4 * MIB
+_ERROR_LINES = 4  # CMake wraps a message below its heading
 
 _PLACE = re.compile(r"((?:[A-Za-z]:)?[^\s:()]+)[:(](\d+)[:)]")
 _INCLUDE_FOLDER = re.compile(r"""(?:/|\b[A-Za-z]:[\\/])[^\s"':;,=]*?[\\/]include\b""")
@@ -63,7 +66,25 @@ def read_log(observation: Observation, *, repairs: Container[str], tool: str, nv
         for cause in diagnosis.causes
         if cause.fatal
     ]
-    return Reading(diagnosis, problems, circumstances)
+    return Reading(diagnosis, [*_at_a_gate(diagnosis, circumstances, nvcc, bases, folder), *problems], circumstances)
+
+
+def _at_a_gate(
+    diagnosis: Diagnosis, seen: Circumstances, nvcc: str, bases: list[str], folder: str
+) -> Iterator[Problem]:
+    """Finds the project's own test of CUDA's version."""
+    lines = diagnosis.page.lines if diagnosis.page else []
+    first = diagnosis.first_error
+    numbers = [*([first.number] if first else []), *(cause.line for cause in diagnosis.causes if cause.fatal)]
+    texts = [line.text for line in lines]
+    error = " ".join(line.text for line in lines if any(0 <= line.number - each < _ERROR_LINES for each in numbers))
+    cuda = InstalledToolkit(nvcc).version() if nvcc else None
+    if cuda and (gate := version_gate(texts, error, cuda, bases)):
+        yield Problem(
+            "toolkit-too-old" if cuda < gate.oldest else "wrong-toolkit",
+            circumstances=replace(seen, accepted_cuda=(gate.oldest, gate.newest)),
+            witness=gate.place and witness_in(folder, *gate.place),
+        )
 
 
 def _pieces(log: Path) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from nvccfix._base.releases import Version
 from nvccfix._checks.records import Finding
 from nvccfix._faults.facts import Facts
 from nvccfix._recipe.needs import WITHOUT, Need, Witness
@@ -22,6 +23,7 @@ class Circumstances:
     include_folders:      those that the log names, if it shows the headers of two toolkits.
     pytorch_compilers:    the oldest and the newest major version of g++ that PyTorch accepts.
     unknown_gpu:          PyTorch does not know the GPU's architecture.
+    accepted_cuda:        the oldest and the newest release that pass the project's own test of the version.
     has_older_gpus:       the result lacks a GPU, and has code for an older one.
     lost_a_download:      the result loads a library through a folder of ours, and that has been pruned.
     supplied:             the cures whose headers it had, and their parts.
@@ -38,6 +40,7 @@ class Circumstances:
     include_folders: tuple[str, ...] = ()
     pytorch_compilers: tuple[int, int] | None = None
     unknown_gpu: bool = False
+    accepted_cuda: tuple[Version, Version] | None = None
     has_older_gpus: bool = False
     lost_a_download: bool = False
     supplied: frozenset[str] = frozenset()

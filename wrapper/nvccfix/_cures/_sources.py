@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from nvccfix._base.files import read_regular_file
 from nvccfix._base.limits import MIB
+from nvccfix._checks.files import files_below
 from nvccfix._cures.cure import Build
 from nvccfix._recipe.needs import Headers
 from nvccfix._rules.shims import parts_variable
@@ -28,6 +29,15 @@ def source_texts(build: Build) -> Iterator[str]:
             if (budget := budget - len(content)) < 0:
                 return
             yield content.decode("latin-1")
+
+
+def own_header(build: Build, header: str) -> tuple[str, str] | None:
+    """Finds the project's own copy of a header such as `cub/version.cuh`, and gives its relative path and its text."""
+    for entry in files_below([build.folder] if build.folder else []):
+        if entry.path.replace(os.sep, "/").endswith(f"/{header}") and os.access(entry.path, os.R_OK):
+            text = (read_regular_file(entry.path, MIB) or b"").decode("latin-1")
+            return os.path.relpath(entry.path, os.path.realpath(build.folder)), text
+    return None
 
 
 def parts_in_force(build: Build, cure: str) -> set[str]:

@@ -1,7 +1,8 @@
 """Builds with a newer toolkit when the code needs one.
 
-nvccfix takes an installed toolkit that has the missing header, function or GPU architecture, of the same major release
-if there is one. Otherwise `--fetch` downloads one. Everything is then compiled again.
+nvccfix takes an installed toolkit that has the missing header, function, name of CCCL or GPU architecture, or that
+passes the project's own test of the version, of the same major release if there is one. Otherwise `--fetch` downloads
+one. Everything is then compiled again.
 
 **Holds back** if `--nvcc` or `--cuda` names the old toolkit, or if PyTorch was built for an older major release.
 """
@@ -18,6 +19,8 @@ from nvccfix._faults.facts import Facts
 
 def _after(problem: Problem, build: Build) -> Needs:
     facts = problem.facts
+    if accepted := problem.circumstances.accepted_cuda:
+        return [build.toolkit("the project tests the version of CUDA", *accepted)]
     in_use, needed = facts.cuda or build.cuda, facts.needed_cuda or _first_release(facts)
     name = facts.header or facts.symbol or facts.architecture
     why = f"the code uses {name}" if name else "the toolkit is too old for the code"

@@ -5,6 +5,8 @@
 | finds no nvcc, or only a link or wrapper with no toolkit around it | the first in the [search order](toolkits.md) |
 | uses a PyTorch of another major CUDA release | one of PyTorch's release |
 | mixes one toolkit's nvcc with another's headers | the one that the headers belong to |
+| stops at its own test of CUDA's version | one that passes the test |
+| has its own CUB beside the toolkit's Thrust | one with that very CUB; if none has it, nvccfix names the folder |
 | runs under `--cuda VERSION` | that release, from the start |
 
 If the machine has none that fits, `--fetch` downloads one. After a change of release everything is compiled again.
@@ -13,16 +15,21 @@ If the machine has none that fits, `--fetch` downloads one. After a change of re
 """
 
 import os
+import re
 from dataclasses import replace
 
 from nvccfix._base.releases import Version, dotted
+from nvccfix._base.spans import releases_with_cub
 from nvccfix._checks.problem import Problem
+from nvccfix._cures._sources import own_header
 from nvccfix._cures.cure import Build, Cure, Declined, Needs
 from nvccfix._recipe.needs import ANY_LATER_RELEASE, Component, Toolkit
 from nvccfix._toolchain.choice import Wanted, best_toolkit
 from nvccfix._toolchain.places import headers_version
 from nvccfix._toolchain.supplies import real_toolkit, survey
 from nvccfix._toolchain.view import is_classic
+
+_CUB_VERSION = "cub/version.cuh"
 
 
 def _beforehand(build: Build) -> Needs:
@@ -37,6 +44,8 @@ def _after(problem: Problem, build: Build) -> Needs:
         raise Declined(
             f"PyTorch {torch.version} was built without CUDA, and no toolkit helps; install a CUDA build of it"
         )
+    if accepted := problem.circumstances.accepted_cuda:
+        return [build.toolkit("the project tests the version of CUDA", *accepted)]
     if torch and torch.cuda and (not cuda or cuda[0] != torch.cuda[0]):
         return [build.toolkit(_built_for(torch.cuda))]
     if (needed := problem.facts.needed_cuda) and (not cuda or cuda[0] != needed[0]):
@@ -46,6 +55,8 @@ def _after(problem: Problem, build: Build) -> Needs:
         return [build.toolkit("the build finds no nvcc")]
     if problem.circumstances.mixes_headers and (strays := _other_headers(problem, build, cuda)):
         return [_unmixing(*strays, cuda, build)]
+    if problem.facts.header == _CUB_VERSION and (own := own_header(build, _CUB_VERSION)):
+        return [_with_that_cub(*own, build)]
     return [build.toolkit("the build does not find all of one toolkit")]
 
 
@@ -81,6 +92,19 @@ def _other_headers(problem: Problem, build: Build, cuda: Version) -> tuple[str, 
         if (release := headers_version(folder)) and release != cuda:
             return folder, release
     return None
+
+
+def _with_that_cub(path: str, text: str, build: Build) -> Toolkit:
+    """Thrust works only with the CUB of its own version."""
+    found = re.search(r"define\s+CUB_VERSION\s+(\d{6})\b", text)
+    number, folder = int(found[1]) if found else 0, os.path.dirname(path)
+    version = f" {number // 100000}.{number // 100 % 1000}.{number % 100}" if number else ""
+    why = f"the project has its own CUB{version} in {folder}"
+    if releases := releases_with_cub(number):
+        return build.toolkit(why, releases.first, releases.last)
+    raise Declined(
+        f"{why}, and no toolkit's Thrust works with that; rename {folder}, so that the toolkit's own CUB is used"
+    )
 
 
 def _unmixing(folder: str, release: Version, cuda: Version, build: Build) -> Toolkit:

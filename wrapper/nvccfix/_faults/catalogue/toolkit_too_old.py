@@ -32,6 +32,11 @@ _GROWING = (
     "nvinfer1::* __*_sync __nv_is_extended_* __half2_raw __half_raw __shfl*_sync"
 )
 _ALWAYS_THERE = "cudaError_t cudaErrorCheck cudaErrorChk cudaErrorHandle* CU_DEVICE_ATTRIBUTE CU_PI"
+# nvcc does not name a missing template or class, but shows the line that uses it.
+_IN_THE_ECHO = (
+    r"error: (?:(?:qualified|type) name is not allowed|name followed by '::' must be a class or namespace name)\n"
+    r"(?:.*[^\w:])?(?P<symbol>(?:cuda|cub|thrust)::[\w:]+)\s?[<(]"
+)
 _NVCC_OPTIONS = {
     "generate-dependencies-with-compile": (10, 2),
     "forward-unknown-to-host-compiler": (10, 2),
@@ -92,7 +97,7 @@ def _fetch_if_to_be_had(evidence: Evidence) -> str:
 SIGNATURES = (
     Signature(
         "fatal error: cuda_fp8.h: No such file or directory",
-        (*MISSING_HEADER, *UNKNOWN_NAME, *MISSING_LIBRARY),
+        (*MISSING_HEADER, *UNKNOWN_NAME, *MISSING_LIBRARY, _IN_THE_ECHO),
         meaning=_came_in,
         advice=_upgrade,
         repair=FETCH,

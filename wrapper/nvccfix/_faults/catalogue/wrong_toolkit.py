@@ -9,7 +9,7 @@ the toolkit's major version is not the one that PyTorch was built with.
 from nvccfix._base.messages import FETCH, RUN
 from nvccfix._base.releases import dotted
 from nvccfix._faults.advice import choose_toolkit, install_toolkit
-from nvccfix._faults.signature import Evidence, Signature, Weight
+from nvccfix._faults.signature import Evidence, Signature, Weight, given
 from nvccfix._faults.symptoms import missing_program
 
 
@@ -189,14 +189,19 @@ SIGNATURES = (
             r"findcuda says cuda version is",
             r"found two conflicting cuda installs",
             r"macro '__cudalaunch' (requires|passed)",
-            r"version of cub in your include path is not compatible",
-            r"incompatible with this release of thrust",
             r"identifier '(__cudapushcallconfiguration|__nv_\w+_impl)' is undefined",
             r"'__cuda(push|pop)callconfiguration' was not declared",
         ),
         meaning="nvcc and the CUDA headers on the include path come from two toolkits.",
         advice=_only_one,
         repair=RUN,
+    ),
+    Signature(
+        "#error The version of CUB in your include path is not compatible with this release of Thrust.",
+        (r"version of cub in your include path is not compatible", r"incompatible with this release of thrust"),
+        meaning="Another CUB than Thrust's own is on the include path: the project's copy, or another toolkit's.",
+        advice="Take the folder that holds the other `cub` off the include path, or rename that `cub`.",
+        when=given(header="cub/version.cuh"),
     ),
     Signature(
         "Failed to detect a default CUDA architecture.",
