@@ -1,10 +1,12 @@
 """An index in a folder with two tiny PyTorchs, packages to build, and an environment for the real pip and uv."""
 
+import ensurepip
 import json
 import shutil
 import sys
 import tarfile
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
 import pip
@@ -77,6 +79,20 @@ class Shop:
             "VIRTUAL_ENV": project / "env",
         }.items():
             monkeypatch.setenv(name, str(value))
+
+    def take_bundled_pip(self):
+        """Puts in place of the newest pip the one that comes with this Python."""
+        (self.site / "pip").unlink()
+        with zipfile.ZipFile(next(Path(ensurepip.__file__).parent.glob("_bundled/pip-*.whl"))) as wheel:
+            wheel.extractall(self.site)
+
+    def offer_installed(self, name):
+        """Puts a package of the tests' own Python into the index."""
+        found = metadata.distribution(name)
+        files = {
+            str(path): path.read_binary() for path in found.files if path.parts[0] != ".." and path.suffix != ".pyc"
+        }
+        write_wheel(self.project / "index", name, found.version, files)
 
     def has(self, *packages):
         self.project.succeeds(["uv", "pip", "install", *packages])

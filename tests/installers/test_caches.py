@@ -1,7 +1,5 @@
 """No cache hands back a wheel for another GPU or PyTorch, and none is filled with what was built under cures."""
 
-import ensurepip
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -135,9 +133,7 @@ FILES = [kept]
 
 @pytest.mark.parametrize("flags", ["", pytest.param("-I", marks=pytest.mark.large)])
 def test_the_pip_that_comes_with_python_and_a_python_that_ignores_variables(pip, project, flags):
-    (pip.site / "pip").unlink()
-    with zipfile.ZipFile(next(Path(ensurepip.__file__).parent.glob("_bundled/pip-*.whl"))) as wheel:
-        wheel.extractall(pip.site)
+    pip.take_bundled_pip()
     pip.installer = f"{pip.python} {flags} -m pip install"
     pip.has(f"torch=={OLD}")
     pip.sdist("ext", USES_TORCH)

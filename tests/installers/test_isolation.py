@@ -104,3 +104,20 @@ def test_building_a_wheel(uv, project, command):
     project.succeeds(f"{RUN} {command}")
     uv.has(next(project.folder.glob("ext/dist/*.whl")))
     assert uv.fact("ext") == OLD
+
+
+@pytest.mark.large
+def test_an_old_pip_is_made_to_install_what_setup_py_requires(pip, project):
+    """setuptools would fetch `plugin` by itself, and without the package that it imports."""
+    pip.take_bundled_pip()
+    for name in ("setuptools", "wheel", "packaging"):
+        pip.offer_installed(name)
+    pip.has("setuptools", "wheel")
+    entry = "[setuptools.finalize_distribution_options]\nplugin = plugin:hook\n"
+    files = {"plugin.py": "import helper\nhook = id\n", "plugin-1.dist-info/entry_points.txt": entry}
+    write_wheel(project / "index", "plugin", "1", files, ["helper"])
+    write_wheel(project / "index", "helper", "1", {"helper.py": ""})
+    project.write("ext/setup.py", "import setuptools\nsetuptools.setup(name='ext', setup_requires=['plugin'])\n")
+    assert "No module named 'helper'" in pip.plain("./ext").stderr
+    assert "as with --use-pep517" in pip.installs("./ext")
+    assert not {"plugin-1", "helper-1"} & {*pip.installed()}

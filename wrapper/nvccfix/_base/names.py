@@ -41,6 +41,7 @@ FAULTS = (
     "missing-include",
     "windows-macro",
     "name-clash",
+    "old-pybind11",
     "conda-linker",
     "libstdcxx-mismatch",
     "torch-abi",

@@ -13,6 +13,7 @@ from nvccfix._checks.inspection import inspect_files
 from nvccfix._checks.library_names import cuda_component
 from nvccfix._checks.problem import Circumstances, Problem
 from nvccfix._checks.records import BuiltFile, Finding
+from nvccfix._checks.wheel_needs import needs_elsewhere
 from nvccfix._command.architectures import PTX
 from nvccfix._faults.facts import Facts
 
@@ -39,7 +40,8 @@ def check_result(
         finding for finding in inspection.faults if files or finding.rule != "built-without-cuda" or finding.symbols
     ]
     problems = [_problem(finding, files, destination, object_folders) for finding in faults]
-    return Result(problems, files, "" if problems else "; ".join([*_gpus(files), *_loans(files, lenders)]))
+    parts = [*_gpus(files), *_loans(files, lenders), *needs_elsewhere(files)]
+    return Result(problems, files, "" if problems else "; ".join(parts))
 
 
 def _problem(finding: Finding, files: Sequence[BuiltFile], destination: Destination, folders: Sequence[str]) -> Problem:

@@ -15,7 +15,7 @@ from nvccfix._launch.report import report
 from nvccfix._launch.watched import note_host_call
 from nvccfix._rules.engine import Call, Plan
 from nvccfix._rules.finding import Finding
-from nvccfix._rules.shims import enabled_shims, identifies_compiler
+from nvccfix._rules.shims import PYBIND11_CURE, PYBIND11_VARIABLE, enabled_shims, identifies_compiler
 from nvccfix._toolchain.cache import remember
 from nvccfix._toolchain.machine import LocalToolchain
 
@@ -61,6 +61,10 @@ def _plan(call: Call, settings: Settings) -> Plan:
         return plan
     shims = enabled_shims(settings, call.environment.get) if command.sources() else []
     leading, trailing = _shim_flags(shims, command, plan) if shims else ([], [])
+    pybind11 = call.environment.get(PYBIND11_VARIABLE)
+    if pybind11 and command.sources() and pybind11 not in command.values("-I"):
+        leading = ["-I", pybind11, *leading]
+        _note(plan, PYBIND11_CURE, Finding("put a newer pybind11 first"))
     if "cxx-standard" in settings.enabled and command.is_cxx:
         trailing += _standard_flags(command, plan)
     if "removed-cuda-api" in settings.enabled and _lacks_cxx_runtime(call, command):

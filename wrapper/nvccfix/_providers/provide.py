@@ -16,6 +16,7 @@ from nvccfix._providers import (
     new_toolkit,
     old_behaviour,
     older_gcc,
+    pybind11,
     python,
     toolkit,
     visual_studio,
@@ -72,6 +73,10 @@ def _provide(need: needs.Need, build: Build, conditions: Conditions) -> None:
             python.provide_installed_package(need, build, conditions)
         case needs.FreshBuild():
             python.provide_fresh_build(need, conditions)
+        case needs.IsolatedBuild():
+            conditions.environment.variables["PIP_USE_PEP517"] = "1"
+        case needs.NewerPybind11():
+            pybind11.provide_pybind11(need, build, conditions)
         case needs.PretendedGpu():
             python.start_python_with(conditions, FORCE_CUDA="1", NVCCFIX_PRETENDED_GPU="1")
         case needs.ImportablePlugins():

@@ -271,6 +271,18 @@ class FreshBuild(BaseNeed):
 
 
 @dataclass(frozen=True)
+class IsolatedBuild(BaseNeed):
+    """pip builds a package with only a setup.py as it does any other: in an environment of its own."""
+
+
+@dataclass(frozen=True)
+class NewerPybind11(BaseNeed):
+    """A pybind11 of the user's Python in front of the project's own. For a `pytorch` extension it is PyTorch's."""
+
+    pytorch: bool = False
+
+
+@dataclass(frozen=True)
 class CMakePackage(BaseNeed):
     """A package of the user's Python, for CMake's `find_package`."""
 
@@ -328,6 +340,8 @@ Need = (
     | OlderGcc
     | InstalledPackage
     | FreshBuild
+    | IsolatedBuild
+    | NewerPybind11
     | CMakePackage
     | MSBuildFiles
     | OldCMakePolicies

@@ -117,11 +117,12 @@ def _plan(call: Call, context: Context, use_files: bool) -> Plan:
         return plan
     command = _settle(command, rules, context, plan.findings)
     if context.settings.enabled:
-        from nvccfix._rules.shims import supply
+        from nvccfix._rules.shims import newer_pybind11, supply
 
-        found = supply(command, context)
-        plan.findings += found
-        command = _apply(command, found)
+        for give in (supply, newer_pybind11):
+            found = give(command, context)
+            plan.findings += found
+            command = _apply(command, found)
     if any(finding.fixed for finding in plan.findings):
         plan.adopt(original, command, use_files)
     return plan

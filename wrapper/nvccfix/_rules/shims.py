@@ -28,6 +28,9 @@ if TYPE_CHECKING:
     from nvccfix._rules._shim_fit import Compile, Given
     from nvccfix._rules.finding import Context
 
+# Its headers are not nvccfix's own. The variable names their folder, which is searched before all others.
+PYBIND11_CURE, PYBIND11_VARIABLE = "old-pybind11", "NVCCFIX_RUN_PYBIND11"
+
 
 class Shim:
     """What one cure adds. A path is empty if the cure has no such piece."""
@@ -80,7 +83,8 @@ def enabled_shims(settings: Settings, variable: Callable[[str], str | None]) -> 
 
 def reaches_host_compiler(settings: Settings) -> bool:
     """Whether the C and C++ compilers must go through nvccfix too."""
-    return any(name == "cxx-standard" or os.path.isdir(headers_folder(name)) for name in settings.enabled)
+    others = ("cxx-standard", PYBIND11_CURE)
+    return any(name in others or os.path.isdir(headers_folder(name)) for name in settings.enabled)
 
 
 def identifies_compiler(sources: Iterable[str]) -> bool:
@@ -116,6 +120,17 @@ def supply(command: Command, context: Context) -> list[Finding]:
         if given.caveat:
             findings.append(shim.claim(Finding(given.caveat, changes_result=True)))
     return findings
+
+
+def newer_pybind11(command: Command, context: Context) -> list[Finding]:
+    """Puts the folder of a newer pybind11 before the command's own."""
+    folder, sources = command.variable(PYBIND11_VARIABLE), command.sources()
+    if not folder or folder in command.paths("-I") or not sources or identifies_compiler(sources):
+        return []
+    anchor = next(each for each in command.arguments if not each.origin or each.option == "-I")
+    finding = Finding("put a newer pybind11 first", {anchor: [Argument.of("-I", spell_path(folder)), anchor]})
+    finding.rule = PYBIND11_CURE
+    return [finding]
 
 
 def _searched_last(folder: str, command: Command) -> list[Argument]:

@@ -6,6 +6,8 @@ isolated build got another PyTorch, often one without CUDA.
 **What to do.** Install PyTorch first, and add `--no-build-isolation`.
 """
 
+import re
+
 from nvccfix._base.messages import RUN
 from nvccfix._faults.advice import pip_install
 from nvccfix._faults.knowledge import is_among
@@ -42,6 +44,20 @@ def _advice(evidence: Evidence) -> str:
 
 
 SIGNATURES = (
+    Signature(
+        '  File "<pip-setuptools-caller>", line 34, in <module>\n'
+        '  File "/src/.eggs/setuptools_scm-10.3.4-py3.11.egg/setuptools_scm/__init__.py", line 8, in <module>\n'
+        "ModuleNotFoundError: No module named 'vcs_versioning'",
+        MISSING_MODULE,
+        meaning="This pip has left `setup_requires` to setuptools, which fetched one of them without what it needs.",
+        advice=lambda e: f"Have pip install them: {pip_install(e, '--use-pep517 PACKAGE')}.",
+        repair=RUN,
+        when=lambda e: (
+            re.search(r"[/\\]\.eggs[/\\]", e.log.page.around(e.place, 3, 0))
+            and e.log.has("pip-setuptools-caller")
+            and e.given(module="", program="setup_requires")
+        ),
+    ),
     Signature(
         "ModuleNotFoundError: No module named 'torch'",
         MISSING_MODULE,

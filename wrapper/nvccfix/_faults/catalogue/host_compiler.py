@@ -44,6 +44,8 @@ def _is_not_the_codes_fault(evidence: Evidence) -> bool:
     """Tells a header that nvcc cannot parse from one that the project's code misuses, or has derailed."""
     if evidence.says("static assert(?!.*library usage)|calling a|no instance|incomplete type|no operator|no suitable"):
         return False
+    if evidence.says("pybind11") and evidence.log.has(r"incomplete type 'pyframeobject"):  # what follows from that
+        return False
     page = evidence.log.page
     own_lines = page.around(evidence.place, 0, 12).partition("\n")[2].partition(": error")[0]
     if "detected during" in own_lines and evidence.says(r"c\+\+/|msvc"):
