@@ -9,6 +9,7 @@ RIGHT = "1500000"
 SOURCES = {
     "runtime.c": "#include <string.h>\n"
     "int cudaGetDeviceProperties(void *p, int d) { memset(p, 0, 1008); return 0; }\n"
+    "int cudaGetLastError(void) { return 0; }\n"
     f"int cudaDeviceGetAttribute(int *v, int a, int d) {{ *v = {RIGHT}; return 0; }}\n",
     "device.c": "#include <cuda_runtime_api.h>\n"
     "void query(struct cudaDeviceProp *p) { cudaGetDeviceProperties(p, 0); }\n",

@@ -93,6 +93,13 @@ def test_nothing_is_fetched_unasked(machine, project):
     assert "attempt 2" not in said
 
 
+def test_where_no_static_library_can_be_had_the_shared_one_is_named_and_not_taken(machine, project):
+    machine.toolkit()
+    machine.wheel("cudnn")
+    makefile(project, "int main() {}", "g++ main.cpp -lcudnn_static -o app")
+    assert "write `-lcudnn` for `-lcudnn_static`" in machine.declines("make")
+
+
 def test_a_static_library_that_the_wheels_lack_comes_from_elsewhere(machine, project):
     toolkit = machine.toolkit()
     machine.wheel("cublas", answer=1)

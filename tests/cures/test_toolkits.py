@@ -103,7 +103,10 @@ def test_a_projects_own_gate_chooses_the_toolkit_until_it_is_lifted(machine, pro
 @pytest.mark.parametrize(
     ("source", "said"),
     [
-        ("struct Buckets { cuda::fast_mod_div<unsigned> width; };", "cuda::fast_mod_div, which takes CUDA 13.1 or later"),
+        (
+            "struct Buckets { cuda::fast_mod_div<unsigned> width; };",
+            "cuda::fast_mod_div, which takes CUDA 13.1 or later",
+        ),
         ("int f() { return cub::DeviceTopK::MaxKeys(1); }", "cub::DeviceTopK::MaxKeys, which takes CUDA 13.2 or later"),
     ],
 )

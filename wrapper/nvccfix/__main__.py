@@ -52,6 +52,10 @@ def _dispatch(words: list[str], stored: Mapping[str, str]) -> int:
         from nvccfix._cmake.queries import answer
 
         return answer(words[1:], stored)
+    if words[0] == "--lacks" and words[1:]:
+        from nvccfix._build import asked
+
+        return asked.answer(words[1], is_caught="caught" in words)
     options, rest = parse_options(words, stored)
     if options.dry_run:
         leave_watch()

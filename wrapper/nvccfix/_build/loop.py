@@ -165,6 +165,8 @@ class Loop:
         """Adds what the attempt has shown: the nvcc that the build takes by itself, and the needs of its steps."""
         called = [call.nvcc for call in observation.calls if call.nvcc and not plan.conditions.nvcc]
         build = plan.build.with_own_nvcc(called[-1]) if called and not observation.needs_of_steps else plan.build
+        if observation.nvcc_of_steps and not build.own_nvcc:  # the script has set up a toolkit for them
+            build = build.with_own_nvcc(observation.nvcc_of_steps)
         self.taken_back += observation.taken_back
         if observation.needs_of_steps or observation.taken_back:
             recipe = plan.recipe.without(observation.taken_back).adding(observation.needs_of_steps)

@@ -44,7 +44,7 @@ def stand_in_environment(
         ["cmake"] if is_cured and (build.traits.builds_packages or build.traits.may_run_python) else []
     )
     if tools := {name: found for name in names if (found := which(name, path))}:
-        changes["PATH"] = _tools_folder(tools, generate("").root) + os.pathsep + path
+        changes["PATH"] = tools_folder(tools, generate("").root) + os.pathsep + path
     changes[WATCH_FOR_VARIABLE] = STEPS if steps else ""
     return changes
 
@@ -100,7 +100,8 @@ def _nvcc_variables(build: Build, environment: Mapping[str, str], chosen: str, g
     return changes
 
 
-def _tools_folder(tools: dict[str, str], root: str) -> str:
+def tools_folder(tools: dict[str, str], root: str) -> str:
+    """Makes a folder of stand-ins, each of which hands its program to `watched.py`."""
     folder = os.path.join(root, digest(tools) + _TOOLS)
     os.makedirs(folder, exist_ok=True)
     for name, path in tools.items():

@@ -18,50 +18,71 @@ from nvccfix._build.verdict import Verdict
 from nvccfix._build.wiring import compile_cures
 from nvccfix._launch.call import leave_watch
 from nvccfix._launch.execute import end_by_signal, restore_locale
-from nvccfix._launch.watched import shows_errors
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._tools.registry import recognise
+from nvccfix._tools.tool import BuildTool
+
+# Set by a Python that has imported PyTorch's `cpp_extension`.
+_PYTHON_VARIABLE = "NVCCFIX_RUN_PYTHON"
 
 
 @dataclass
-class _Step(Project):
-    """A project whose needs are those of its script. `found` are the earlier steps', which may not have been stored."""
+class Step(Project):
+    """A project whose needs are those of its script. `earlier` are the reports of the steps before it."""
 
-    found: Recipe
+    script: steps.Script
+    earlier: list[steps.Report]
 
     def recall(self) -> Recipe:
-        return self.memory.recall().adding(self.found)
+        return self.memory.recall().adding(steps.proven_needs(self.earlier))  # those may not have been stored
+
+    @property
+    def told(self) -> set[str]:
+        return self.script.told.union(*(each.told for each in self.earlier))
 
 
-def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
-    """Gives the exit status, or None if the command is no step after all. `has_failed` if it has just been tried."""
-    journal, cures, tool = os.environ.get(RUN_VARIABLE, ""), os.environ.get(CURES_VARIABLE, ""), recognise(command)
-    try:
-        script, earlier = steps.script_of(journal), steps.reports(journal)
-    except OSError:
-        return None
-    if not tool.may_repeat:
-        return None
+def open_step(tool: BuildTool, journal: str) -> Step:
+    """Also takes the script's cures out of this process. Raises OSError if the run is over."""
+    script, earlier = steps.script_of(journal), steps.reports(journal)
     restore_locale()
     leave_watch()
     environment = without_stand_ins(script.unaided(os.environ))
     os.environ.clear()
     os.environ.update(environment)
-    if script.python and not tool.depends_on_python:  # a build on import is for the Python that runs the program
-        tool.python = script.python
+    if not tool.depends_on_python:  # a build on import is for the Python that runs the program
+        tool.python = environment.get(_PYTHON_VARIABLE) or script.python or tool.python
     settings = Settings(tool.stored_settings() | script.settings)
     nvcc = settings.nvcc or tool.own_nvcc() or usual_nvcc(settings, tool.python)
-    memory, told = Memory(script.project, script.setting), script.told.union(*(each.told for each in earlier))
-    build, found = replace(unaided(tool, environment, settings, nvcc), pins=script.pins), steps.proven_needs(earlier)
-    project = _Step(tool, build, memory, script.folder, found, saved=script.saved, given=script.given)
-    taken_back = [need for each in earlier for need in each.taken_back]
+    build = replace(unaided(tool, environment, settings, nvcc), pins=script.pins)
+    return Step(
+        tool,
+        build,
+        Memory(script.project, script.setting),
+        script.folder,
+        script,
+        earlier,
+        saved=script.saved,
+        given=script.given,
+    )
+
+
+def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
+    """Gives the exit status, or None if the command is no step after all. `has_failed` if it has just been tried."""
+    journal, cures, tool = os.environ.get(RUN_VARIABLE, ""), os.environ.get(CURES_VARIABLE, ""), recognise(command)
+    if not tool.may_repeat:
+        return None
+    try:
+        step = open_step(tool, journal)
+    except OSError:
+        return None
+    told, taken_back = step.told, [need for each in step.earlier for need in each.taken_back]
     with tempfile.TemporaryDirectory(dir=os.path.dirname(journal), ignore_cleanup_errors=True) as scratch:
-        attempts, known = Attempts(project, script.library, scratch, is_a_rerun=has_failed), set(told)
+        attempts = Attempts(step, step.script.library, scratch, is_a_rerun=has_failed)
         try:
-            verdict = Loop(project, attempts, retries=True, told=told, taken_back=[*taken_back]).run()
+            verdict = Loop(step, attempts, retries=True, told=told, taken_back=[*taken_back]).run()
         finally:
             attempts.close()
-    needs, unseen = [*verdict.plan.recipe.cured], [] if shows_errors() or WINDOWS else sorted(told - known)
+    needs = [*verdict.plan.recipe.cured]
     with suppress(OSError):  # the run may be over
         # The script's own calls of a compiler get them too.
         if (needs or verdict.taken_back) and not verdict.observation.status:
@@ -72,10 +93,11 @@ def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
             steps.Report(
                 has_failed=bool(verdict.observation.status),
                 attempts=verdict.attempts,
+                own_nvcc=step.build.own_nvcc,
                 calls=verdict.calls,
                 needs=needs,
                 told=told,
-                unseen=unseen,
+                unseen=steps.if_unseen(sorted(told - step.told)),
                 results=verdict.examination.results,
                 taken_back=verdict.taken_back[len(taken_back) :],
                 shortfalls=_shortfalls(verdict),

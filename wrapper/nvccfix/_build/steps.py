@@ -3,14 +3,16 @@
 import os
 import pickle
 import time
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from nvccfix._base.files import write_atomically
 from nvccfix._base.messages import say
+from nvccfix._base.programs import WINDOWS
 from nvccfix._build.project import Project
 from nvccfix._checks.observation import CompilerCall, Observation
+from nvccfix._launch.watched import shows_errors
 from nvccfix._recipe.needs import Need
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._replay.saved import Saved
@@ -35,6 +37,7 @@ class Script:
     saved: Saved
     given: Recipe
     pins: tuple[Pin, ...]
+    command: Sequence[str] = ()
 
     def unaided(self, environment: Mapping[str, str]) -> dict[str, str]:
         """Takes the cures out of a step's environment, and leaves what the script itself has set."""
@@ -53,15 +56,21 @@ class Script:
 class Report:
     """How a step has ended. `unseen` are the lines about its cures, if it could not show them to the user."""
 
-    has_failed: bool
-    attempts: int
-    calls: list[CompilerCall]
     needs: list[Need]
     told: set[str]
     unseen: list[str]
-    results: list[str]
-    taken_back: list[Need]
-    shortfalls: dict[str, str]
+    has_failed: bool = False
+    attempts: int = 1
+    own_nvcc: str = ""
+    calls: list[CompilerCall] = field(default_factory=list)
+    results: list[str] = field(default_factory=list)
+    taken_back: list[Need] = field(default_factory=list)
+    shortfalls: dict[str, str] = field(default_factory=dict)
+
+
+def if_unseen(lines: list[str]) -> list[str]:
+    """Keeps the lines that this process has said only if the script has kept them from the user."""
+    return [] if shows_errors() or WINDOWS else lines
 
 
 def publish(
@@ -70,6 +79,7 @@ def publish(
     memory, settings = project.memory, project.build.settings.variables
     python, start = project.tool.line.python, (project.saved, project.given, project.build.pins)
     script = Script(memory.project, memory.setting, project.folder, settings, python, library, changed, told, *start)
+    script.command = project.build.command
     Path(journal + _SCRIPT).write_bytes(pickle.dumps(script))
 
 
@@ -109,6 +119,7 @@ def gather(journal: str, observation: Observation) -> None:
     observation.needs_of_steps = _standing_needs(found)
     observation.taken_back = [need for each in found for need in each.taken_back]
     observation.shortfalls_of_steps = {key: message for each in found for key, message in each.shortfalls.items()}
+    observation.nvcc_of_steps = next((each.own_nvcc for each in found if each.own_nvcc), "")
     observation.repeated_steps = sum(each.attempts - 1 for each in found)
     observation.has_failed_step = any(each.has_failed for each in found)
     observation.results = [path for each in found for path in each.results]

@@ -41,7 +41,7 @@ static const char *library = "";
 
 /* Builds such as SCons clear the environment, so these are put back as this process got them. */
 static const char *const kept_names[] = {"NVCCFIX_WATCH=", "NVCCFIX_WATCH_FOR=", "NVCCFIX_RUN=",
-                                         "NVCCFIX_CURES=", "NVCCFIX_WATCH_ERRORS="};
+                                         "NVCCFIX_CURES=", "NVCCFIX_WATCH_ERRORS=", "NVCCFIX_WATCH_BIN="};
 static const char pass_name[] = "NVCCFIX_WATCH_PASS=";
 static char kept[COUNT(kept_names)][PATH_MAX + 32];
 
@@ -237,9 +237,11 @@ static int start_watched(struct call call, const char *path, words argv, words g
   static const char sanitizer[] = "verify_asan_link_order=0";
   char preload_entry[room_for(given, "LD_PRELOAD=", library)], found[PATH_MAX];
   char sanitizer_entry[room_for(given, "ASAN_OPTIONS=", sanitizer)];
+  char path_entry[room_for(given, "PATH=", kept[5])];
+  const char *launcher, *kinds, *startup = value_of(given, "NVCCFIX_WATCH_STARTUP=");
+  char python_entry[room_for(given, "PYTHONPATH=", startup ? startup : "")];
   size_t count = length(given), i;
-  char *environment[count + COUNT(kept) + 3];
-  const char *launcher, *kinds;
+  char *environment[count + COUNT(kept) + 4];
 
   for (i = 0; i < COUNT(environment); i++) environment[i] = i < count ? given[i] : NULL;
   for (i = 0; i < COUNT(kept); i++)
@@ -254,6 +256,10 @@ static int start_watched(struct call call, const char *path, words argv, words g
   }
   add_item(environment, "LD_PRELOAD=", library, preload_entry);
   add_item(environment, "ASAN_OPTIONS=", sanitizer, sanitizer_entry);
+  if (startup && is_named(path, "python", 0)) add_item(environment, "PYTHONPATH=", startup, python_entry);
+  /* The folder of the nvcc that a cure chose, where the build has made a PATH of its own. */
+  if (*kept[5] && value_of(given, "PATH=") && !value_of(given, kept_names[5]))
+    add_item(environment, "PATH=", kept[5] + strlen(kept_names[5]), path_entry);
 
   if (is_let_through(given)) {
     remove_entry(environment, pass_name);

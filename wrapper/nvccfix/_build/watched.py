@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sys
 
-from nvccfix._base.programs import CACHES, is_nvcc, program_name, which, without_version
+from nvccfix._base.programs import CACHES, WINDOWS, is_nvcc, program_name, which, without_version
 from nvccfix._base.settings import STEPS, WATCH_FOR_VARIABLE
 from nvccfix._launch.call import launch
 from nvccfix._launch.execute import execute
-from nvccfix._launch.watched import is_real_work
+from nvccfix._launch.watched import is_real_work, shows_errors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,10 +36,21 @@ def run_watched(words: list[str], options: Options) -> int:
     return execute(words[0], words, {_PASS_VARIABLE: str(os.getpid())})
 
 
+def _is_only_promised(nvcc: str) -> bool:
+    """Tells the stand-in for an nvcc that `--fetch` is to download at its first use."""
+    folder = os.path.dirname(nvcc)
+    return folder.endswith("-tools") and os.path.exists(f"{folder}/../nvccfix.settings")
+
+
 def _compile_as_step(words: list[str], options: Options) -> int:
     """Starts a loop only once the compile has failed, so that a healthy script pays for none."""
-    environment = dict(os.environ)
     is_work = is_real_work(words[1:], any(map(is_nvcc, words[:2])))
+    if is_nvcc(words[0]) and _is_only_promised(which(words[0]) or ""):
+        from nvccfix._build.stand_in import without_stand_ins
+
+        os.environ.update(without_stand_ins(dict(os.environ)))
+        words, is_work = ["nvcc", *words[1:]], is_work or WINDOWS or shows_errors()
+    environment = dict(os.environ)
     is_absent = not which(words[0]) and not options.cured_settings().nvcc
     status = None if is_absent else launch(words, options)
     if status != 0 and is_work:

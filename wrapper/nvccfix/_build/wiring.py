@@ -8,8 +8,9 @@ from nvccfix._base.files import digest, write_atomically
 from nvccfix._base.programs import WINDOWS, which
 from nvccfix._base.settings import CURES_VARIABLE, GXX_VARIABLE, RUN_VARIABLE, STEPS, VARIABLES, Settings, write_stored
 from nvccfix._build.nested_cmake import publish
+from nvccfix._build.own_faults import asking_variables, takes_nvcc_for_granted
 from nvccfix._build.planner import Plan
-from nvccfix._build.stand_in import stand_in_environment, with_nvcc
+from nvccfix._build.stand_in import stand_in_environment, tools_folder, with_nvcc
 from nvccfix._build.watch import watching
 from nvccfix._launch.cured import FOLDERS_VARIABLE, MARKS_VARIABLE, with_cures
 from nvccfix._launch.generated import Generated, lasting_place
@@ -26,6 +27,8 @@ from nvccfix._tools.tool import JOB_VARIABLES, BuildTool, Site
 _NOT_STORED = (VARIABLES["--fetch"], VARIABLES["--cuda"])
 # Missing from an environment that the build has cleared: watch.c.
 INTACT_VARIABLE = "NVCCFIX_WATCH_INTACT"
+# What the library adds to the PATH of such an environment.
+_BIN_VARIABLE = "NVCCFIX_WATCH_BIN"
 
 
 class Wiring:
@@ -51,19 +54,34 @@ class Wiring:
         publish(journal, configuring, keepsake)
 
         self._conditioned = conditioned_environment(plan, tool, self._nvcc, self._root)
+        if has_steps:
+            self._conditioned |= asking_variables(build, run_launcher, self._conditioned)
         environment = {**self._conditioned, **self._users.variables}
         environment |= {RUN_VARIABLE: journal, CURES_VARIABLE: os.path.join(scratch, CURES)}
         if library:
             environment |= watching(library, launcher, list(self._kinds()), environment) | {INTACT_VARIABLE: "1"}
+            environment |= {_BIN_VARIABLE: os.path.dirname(conditions.nvcc)} if conditions.nvcc else {}
             if self._nvcc and _shares_its_folder(self._nvcc):
                 stand_in = Generated("shared", self._nvcc, self._users, places=[*lasting_place(), scratch])
                 environment["PATH"] = stand_in.bin + os.pathsep + environment.get("PATH", "")
         else:
             programs = step_programs() if has_steps else ()
             environment |= stand_in_environment(build, environment, self._users, configuring, self._places, programs)
+        if has_steps and build.settings.fetch and not build.nvcc and takes_nvcc_for_granted(build.command):
+            promised = tools_folder({"nvcc": "nvcc"}, os.path.dirname(launcher))
+            environment["PATH"] = environment.get("PATH", os.defpath) + os.pathsep + promised
         watched = [*run_launcher, "--watched"] if library else []
         self.site = Site(
-            build, conditions, environment, self._nvcc, self._root, watched, scratch, configuring, keepsake
+            build,
+            conditions,
+            environment,
+            self._nvcc,
+            self._root,
+            watched,
+            scratch,
+            configuring,
+            keepsake,
+            run_launcher,
         )
 
     def changed_variables(self) -> dict[str, tuple[str | None, str]]:

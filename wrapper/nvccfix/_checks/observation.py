@@ -78,6 +78,7 @@ class Observation:
     lost_output: str = ""
     # Of a script, in which each build tool has had a loop of its own.
     needs_of_steps: Sequence[Need] = ()
+    nvcc_of_steps: str = ""
     repeated_steps: int = 0
     has_failed_step: bool = False
     results: Sequence[str] = ()

@@ -5,10 +5,10 @@ this.
 
 **Cause.** `load` used to leave the module in `sys.modules`. Now it only returns it.
 
-The module is put there again. That lasts for one `nvccfix run`, so start the program that way each time. Where the
-program only warns, and carries on with slower code, ask for it: `nvccfix run --enable jit-import -- python train.py`.
+An import that would fail gets the module, also where the program would only warn and carry on with slower code. That
+lasts for one `nvccfix run`, so start the program that way each time.
 
-**Holds back** from replacing a module of that name which is imported already.
+**Holds back** from replacing any other module of that name.
 """
 
 from nvccfix._cures.cure import Cure

@@ -39,12 +39,14 @@ class Libraries:
                 self._add([fetch_static_libraries(need.name, version, allowed, build.pins)])
         except FetchError as error:
             why = need.why or f"the build needs {component.title}"
-            raise not_fetched(f"{why}, which this machine does not have for {toolkit}", error, build) from None
+            refusal = not_fetched(f"{why}, which this machine does not have for {toolkit}", error, build)
+            raise (refusal if error.needs_consent else Declined(_with_shared(need, self.found, str(refusal)))) from None
         # NVIDIA's wheels for Windows, for one, have no import libraries.
         if missing := _lacking(need, component, self.found):
             command = install_command(component, version, "conda")
             advice = f"install it with NVIDIA's installer for {toolkit}" + (f", or `{command}`" if command else "")
-            raise Declined(f"the build needs {missing}, which the {component.title} on this machine lacks; {advice}")
+            reason = f"the build needs {missing}, which the {component.title} on this machine lacks; {advice}"
+            raise Declined(_with_shared(need, self.found, reason))
 
     def _add(self, entries: Sequence[Fetched]) -> None:
         self._visible += entries
@@ -67,6 +69,16 @@ def _visible(needs: Sequence[Component], cuda: Version, pins: Sequence[Pin]) -> 
         if name in pinned:
             visible += filter(None, [pinned[name]])
     return [*visible, *(name for name in names if name not in pinned)]
+
+
+def _with_shared(need: Component, found: Survey, reason: str) -> str:
+    """Adds what would link in place of a static library that cannot be had. Only the user can make that choice."""
+    static = [name for name in need.libraries if "_static" in name and not found.library(name)]
+    shared = [name.partition("_static")[0] for name in static]
+    if not shared or not all(map(found.library, shared)):
+        return reason
+    new, old = (" ".join(f"-l{name}" for name in names) for names in (shared, static))
+    return f"{reason}. Shared libraries would link: write `{new}` for `{old}`, and the same for any other"
 
 
 def download_names(need: Component) -> list[str]:

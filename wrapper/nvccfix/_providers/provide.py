@@ -16,8 +16,10 @@ from nvccfix._providers import (
     new_toolkit,
     old_behaviour,
     older_gcc,
+    programs,
     pybind11,
     python,
+    samples,
     toolkit,
     visual_studio,
 )
@@ -81,8 +83,12 @@ def _provide(need: needs.Need, build: Build, conditions: Conditions) -> None:
             python.start_python_with(conditions, FORCE_CUDA="1", NVCCFIX_PRETENDED_GPU="1")
         case needs.ImportablePlugins():
             python.start_python_with(conditions, NVCCFIX_JIT_IMPORT="1")
+        case needs.Program():
+            programs.provide_program(need, build, conditions)
         case needs.CMakePackage():
             cmake.provide_package(need, build, conditions)
+        case needs.SampleHeaders():
+            samples.provide_sample_headers(need, build, conditions)
         case needs.OldCMakePolicies():
             cmake.provide_old_policies(conditions)
         case needs.MSBuildFiles():

@@ -283,6 +283,17 @@ class NewerPybind11(BaseNeed):
 
 
 @dataclass(frozen=True)
+class Program(BaseNeed):
+    """A build tool that is installed with a Python, on PATH."""
+
+    name: str = ""
+
+    @property
+    def topic(self) -> str:
+        return f"Program {self.name}"
+
+
+@dataclass(frozen=True)
 class CMakePackage(BaseNeed):
     """A package of the user's Python, for CMake's `find_package`."""
 
@@ -291,6 +302,11 @@ class CMakePackage(BaseNeed):
     @property
     def topic(self) -> str:
         return f"CMakePackage {self.name}"
+
+
+@dataclass(frozen=True)
+class SampleHeaders(BaseNeed):
+    """The helper headers of NVIDIA's samples, such as `helper_cuda.h`."""
 
 
 @dataclass(frozen=True)
@@ -342,7 +358,9 @@ Need = (
     | FreshBuild
     | IsolatedBuild
     | NewerPybind11
+    | Program
     | CMakePackage
+    | SampleHeaders
     | MSBuildFiles
     | OldCMakePolicies
     | SystemLinker

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from nvccfix._base.programs import CACHES, is_nvcc, program_name, which
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build, Traits
+from nvccfix._recipe.needs import Toolkit
 from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site
 
 _HOST_COMPILER = re.compile(r"(.*-)?(gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(-?[\d.]+)?")
@@ -35,7 +36,7 @@ class Compiler(BuildTool):
         return (which(compiler) or "") if is_nvcc(compiler) and os.path.dirname(compiler) else ""
 
     def known_problems(self, build: Build) -> Iterable[Problem]:
-        if is_nvcc(compiler := _compiler(self.line)) and not which(compiler):
+        if is_nvcc(compiler := _compiler(self.line)) and not which(compiler) and not build.recipe.find(Toolkit):
             message = f"the build asks for {'an nvcc' if os.path.dirname(compiler) else 'nvcc'} that is not there"
             yield Problem("wrong-toolkit", "project", message=message, needs=(build.toolkit(message),))
 
@@ -52,7 +53,7 @@ def is_compiler(word: str) -> bool:
 def through_launcher(words: list[str], site: Site) -> Command:
     """Hands a compiler's command to nvccfix. The preloaded library sees only what the command starts."""
     program = which(words[0], site.environment.get("PATH"))
-    return Command([*site.launcher, program, *words[1:]] if site.launcher and program else words)
+    return Command([*(site.launcher or site.nvccfix), program, *words[1:]] if program else words)
 
 
 def _compiler(line: CommandLine) -> str:

@@ -46,6 +46,7 @@ class Site:
     environment:  the whole of it, with the conditions applied.
     nvcc, root:   the toolkit that the user or a cure chose, if one did.
     launcher:     the words that hand a command to nvccfix as the preloaded library would; none without that library.
+    nvccfix:      the words that start nvccfix itself, with or without that library.
     scratch:      an empty folder for this attempt alone.
     """
 
@@ -58,6 +59,7 @@ class Site:
     scratch: str
     configuring: Configuring
     keepsake: Keepsake
+    nvccfix: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,13 @@ def _register_built_modules(cpp_extension: "Any") -> None:
     cpp_extension._import_module_from_library = register
 
 
+def _ask_on_failure(cpp_extension: "Any") -> None:
+    spec: "Any" = PathFinder.find_spec("nvccfix_on_import", [os.path.dirname(os.path.abspath(__file__))])  # noqa: UP037
+    module = module_from_spec(spec)  # the program may have changed sys.path
+    spec.loader.exec_module(module)
+    module.adjust(cpp_extension)
+
+
 class _AfterImport:
     def __init__(self, name: str, adjust: "Callable[[Any], None]") -> None:
         self._name = name
@@ -95,6 +102,8 @@ if os.environ.get("NVCCFIX_PRETENDED_GPU"):
     sys.meta_path.insert(0, _AfterImport("torch", _show_a_gpu))
 if any(name.startswith("_NVCCFIX_INSTALLING_") for name in os.environ):
     __import__("nvccfix_installing").start()
-if os.environ.get("NVCCFIX_JIT_IMPORT"):
+if os.environ.get("NVCCFIX_RUN_ASK"):
+    sys.meta_path.insert(0, _AfterImport("torch.utils.cpp_extension", _ask_on_failure))
+elif os.environ.get("NVCCFIX_JIT_IMPORT"):
     sys.meta_path.insert(0, _AfterImport("torch.utils.cpp_extension", _register_built_modules))
 _run_the_hidden_one()
