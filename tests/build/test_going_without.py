@@ -126,6 +126,14 @@ def test_a_cure_that_breaks_the_build_is_taken_back(machine, project):
     assert "none of what it built has CUDA code" in machine.declines("make", options=("--arch", "86"))
 
 
+def test_a_library_that_was_missed_in_one_place_and_linked_from_another_is_no_shortfall(machine, project):
+    libraries = machine.wheel("cublas") / "lib"
+    project.write("a.c", "int cublasGetVersion(void);\nint main(void) { return cublasGetVersion(); }\n")
+    link = f"cc a.c {libraries}/libcublas.so.13 -Wl,-rpath,{libraries}"
+    project.makefile(link, head="$(info cuBLAS not found, so trying pip's)")
+    assert machine.builds("make", options=FETCH) == ""
+
+
 def test_cmake_asks_again_what_it_has_cached(machine, project):
     project.cmake_project(CMAKE, languages="C")
     assert "nvccfix run --fetch -- cmake -G Ninja -B build" in machine.builds(*CONFIGURE_CMAKE)
@@ -257,6 +265,7 @@ def test_another_library_under_such_a_variable_is_not(machine, project):
         ("Compiler for language cuda for the host machine not found.", ["nvcc"]),
         ("Library cublas found: NO\nLibrary curand found: YES", ["cublas"]),
         ("/bin/sh: 1: nvcc: not found\r", ["nvcc"]),
+        ('test -f x || echo "libcuda.so not found"\n/usr/bin/ld: cannot find -lcublas', []),
         ("checking for cudnn.h... no\nchecking whether to use cuda... no", []),
         ("No CUDA runtime is found\ncould not find cuda devices\nCUDA device not found\nno CUDA GPUs found", []),
         ("libcuda.so.1: cannot open shared object file\nmy_cuda.h not found", []),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.build.test_on_import import CPP_EXTENSION, SWALLOWS
+from tests.build.test_on_import import CPP_EXTENSION, INSISTS
 from tests.winlab.machine import NEW_CMAKE
 
 pytestmark = pytest.mark.large
@@ -36,7 +36,7 @@ def test_a_build_on_import_gets_its_toolkit_and_gpus(machine):
     machine.write("site/torch/version.py", "__version__ = '2.0.0'\ncuda = '13.0'\n")
     machine.write("site/torch/utils/cpp_extension.py", CPP_EXTENSION)
     machine.write("a.cpp", "uint32_t count;\n")
-    machine.write("train.py", SWALLOWS)
+    machine.write("train.py", INSISTS)
     done = machine.run("nvccfix run -- python train.py", prompt + '\nset "PYTHONPATH=%CD%\\site"')
     assert "9.0+PTX" in done.output, done.output
     assert (machine.folder / "steps").read_text() == "ran"

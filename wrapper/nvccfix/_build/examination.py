@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from nvccfix._build.going_without import shortfalls
 from nvccfix._build.planner import Plan
 from nvccfix._checks.calls import lifted_gates, spared_probes, unserved_gpus
 from nvccfix._checks.destination import Destination
+from nvccfix._checks.files import asks_for_cuda
+from nvccfix._checks.gave_up import NVCC, is_switched_off, part_named, shortfall
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Circumstances, Problem
 from nvccfix._cures._gpus import asked_for
@@ -18,6 +19,8 @@ from nvccfix._tools.tool import BuildTool
 if TYPE_CHECKING:
     from nvccfix._faults.diagnosis import Diagnosis
 
+_NO_CUDA = "built-without-cuda"
+
 
 @dataclass
 class Examination:
@@ -26,6 +29,7 @@ class Examination:
     stopped_at:  the error with which a compiler or the build tool ended it.
     results:     the files that it has made, and `with_cuda` those of them that use CUDA.
     has_cuda:    whether any does, or it has compiled CUDA code.
+    libraries:   those that they load.
     line:        what a sound result runs on and loads.
     """
 
@@ -36,6 +40,7 @@ class Examination:
     results: list[str] = field(default_factory=list)
     with_cuda: list[str] = field(default_factory=list)
     has_cuda: bool = False
+    libraries: list[str] = field(default_factory=list)
     line: str = ""
 
 
@@ -78,7 +83,31 @@ def _look_at_result(found: Examination, observation: Observation, plan: Plan, to
         result = check_result(found.results, destination, tool.object_folders(), plan.conditions.report.lenders)
         found.with_cuda, found.line = [file.path for file in result.files], result.line
         found.problems += result.problems
+        found.libraries = [needed.name for file in result.files for needed in file.needed]
     if more := [*tool.result_problems(found.problems, observation, build)]:
         found.problems, found.line = [*found.problems, *more], ""
     found.has_cuda = bool(found.with_cuda) or any(call.nvcc and call.builds for call in observation.calls)
-    found.problems += shortfalls(observation, plan, tool, found.results, found.has_cuda, [*found.problems])
+    found.problems += [*_shortfalls(found, observation, plan, tool)]
+
+
+def _shortfalls(found: Examination, observation: Observation, plan: Plan, tool: BuildTool) -> Iterator[Problem]:
+    """Finds the CUDA code that a build which has succeeded has gone without."""
+    build = plan.build
+    if is_switched_off(tool.line.arguments, build.environment):
+        return
+    is_cpu_only = not found.has_cuda and tool.builds_everything and asks_for_cuda(tool.folder)
+    used = {*map(part_named, found.libraries), *((NVCC, "cudart") if found.has_cuda else ())}
+    sought = [*tool.unfound(observation), *(tool.unfound_silently(build) if is_cpu_only else ())]
+    parts = [part for part in dict.fromkeys(sought) if part not in used]
+    switch = tool.stored_switch() if parts or is_cpu_only else ""
+    parts = [] if switch else [NVCC] if NVCC in parts else parts
+    problems = (shortfall(part, not build.settings.fetch and not plan.conditions.looks_again) for part in parts)
+    yield from (problem for problem in problems if problem.key not in observation.shortfalls_of_steps)
+    for key, message in observation.shortfalls_of_steps.items():  # each step has tried its own cure
+        if message and not (found.has_cuda and key.endswith(_NO_CUDA)):
+            yield Problem(_NO_CUDA, "log", severity="shortfall", message=message)
+    is_asked = bool(build.settings.arch) and (bool(found.results) or not build.traits.builds_packages)
+    if is_cpu_only and not found.problems and (is_asked or not (parts or switch)):
+        what = "none of what it built has CUDA code" if found.results else "it has left no program or library"
+        message = f"{_NO_CUDA}: the build ended with status 0, but {what}" + (switch and f"; {switch}")
+        yield Problem(_NO_CUDA, "files", severity="unmet" if is_asked else "shortfall", message=message)

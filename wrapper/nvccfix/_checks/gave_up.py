@@ -36,6 +36,8 @@ _LACKS = (
     rf"(?<![\w.+/-]){_NAME}(?: librar\w+)?:? (?:was |is |command )?not found",
     rf"\bno {_NAME} (?:was )?(?:found|detected|in \()",
 )
+# A command that make or `set -x` shows, and a link that has failed.
+_QUOTES_A_MESSAGE = re.compile(r"\b(echo|printf?)\b|find -l")
 _MENTIONS_A_PART = re.compile(rf"(?im)^.{{0,{_LONGEST_LINE}}}?(?:cuda|nvcc|nvrtc|{TOOLKIT_LIBRARIES}).*")
 _LOOKS_FOR_NVCC = re.compile(
     r"""CUDA_HOME is (not )?None|(if|and|not) (\w+\.)*CUDA_HOME\b|(which|find\w*)\(\s*["']nvcc|check_language\(CUDA"""
@@ -58,6 +60,8 @@ def unfound_in(text: str) -> list[str]:
     """Lists the parts that some output says were not found, less those that it says were found elsewhere."""
     lacking, found = dict[str, None](), set[str]()
     for line in (line.strip().lower() for line in _MENTIONS_A_PART.findall(text) if len(line) <= _LONGEST_LINE):
+        if _QUOTES_A_MESSAGE.search(line):
+            continue
         if asked := next(filter(None, (re.search(question, line) for question in _QUESTIONS)), None):
             part = _part_in(asked)
             lacking.update({part: None}) if re.match(_NO, line[asked.end() :]) else found.add(part)

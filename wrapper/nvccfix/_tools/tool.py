@@ -189,7 +189,8 @@ class BuildTool:
 
     def unfound(self, observation: Observation) -> Iterable[str]:
         """Lists the parts that the attempt has looked for in vain."""
-        may_search = self.builds_everything or self.traits.configures or not self.may_repeat
+        is_mixed = observation.repeated_steps or observation.has_failed_step  # with the errors of a script's steps
+        may_search = self.builds_everything or self.traits.configures or not (self.may_repeat or is_mixed)
         return unfound_in(start_of(observation.log)) if may_search else ()
 
     def unfound_silently(self, build: Build) -> Iterable[str]:
