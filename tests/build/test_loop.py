@@ -47,6 +47,12 @@ def test_a_cure_is_dropped_when_it_no_longer_fits(old_project, cmake4):
     assert "POLICY_VERSION_MINIMUM" not in (old_project / "new/CMakeCache.txt").read_text()
 
 
+def test_forget_takes_a_cure_out_of_cmakes_cache(old_project, cmake4):
+    old_project.succeeds(f"{RUN} {cmake4} -G Ninja -B build -DMINE=kept")
+    old_project.fails(f"{NVCCFIX} run --forget --no-retry -- {cmake4} --build build", REMOVED)
+    assert "MINE" in (old_project / "build/CMakeCache.txt").read_text()
+
+
 def test_cures_belong_to_one_toolkit(old_project, cmake4):
     old_project.succeeds(f"{RUN} {cmake4} -G Ninja -B build")
     other = old_project.script("other/bin/nvcc", "echo release 12.1")

@@ -152,3 +152,6 @@ def test_objects_for_another_toolkit_are_made_again(project, monkeypatch):
     project.write("Makefile", f"app: a.o b.o\n\tnvcc $^ -o $@\n%.o: %.cu\n\tnvcc -I{include} -c $<\n")
     assert "CUDA 12.9" in project.succeeds(f"{RUN} make").stderr
     assert printed(project) == "12"
+    project.write("b.cu", (project / "b.cu").read_text().replace(uses_old, ""))
+    project.succeeds(f"{RUN} make")
+    assert printed(project) == "13"

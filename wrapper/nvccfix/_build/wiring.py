@@ -18,7 +18,7 @@ from nvccfix._launch.watched import JOBS_VARIABLE
 from nvccfix._recipe.plain import as_plain
 from nvccfix._rules.shims import reaches_host_compiler
 from nvccfix._toolchain.layout import toolkit_root
-from nvccfix._tools._cmake_folder import Configuring, initial_cache
+from nvccfix._tools._cmake_folder import Configuring, cache_names, initial_cache
 from nvccfix._tools._kept import ADOPTED, CURES, Keepsake
 from nvccfix._tools.registry import step_programs
 from nvccfix._tools.tool import JOB_VARIABLES, BuildTool, Site
@@ -115,6 +115,7 @@ class Wiring:
         shaping = (conditions.nvcc, conditions.cmake, conditions.settings, for_msbuild)
         keepsake.shape = digest(shaping) if any(shaping) else ""
         keepsake.replaced_nvcc = (build.own_nvcc or "none") if conditions.nvcc else ""
+        keepsake.cache_entries = " ".join(cache_names(conditions.cmake))
         return keepsake
 
 

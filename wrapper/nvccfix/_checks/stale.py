@@ -50,6 +50,11 @@ def surely_stale(files: Sequence[Compiled], wanted: Set[str]) -> list[Compiled]:
     ]
 
 
+def for_another_toolkit(files: Sequence[Compiled], wanted: Set[str]) -> list[Compiled]:
+    """Picks those that call a runtime which a cure once chose, and which a link would no longer give them."""
+    return [each for each in files if each.calls and any(mark.startswith(TOOLKIT) for mark in each.marks - wanted)]
+
+
 def worth_rebuilding(files: Sequence[Compiled], wanted: Set[str]) -> list[Compiled]:
     """Adds to the stale those that may be: an object shows no sign of a type that it only shares with others."""
     stale = set(surely_stale(files, wanted))

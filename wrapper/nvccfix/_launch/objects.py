@@ -6,7 +6,7 @@ import os
 
 from nvccfix._base.programs import WINDOWS, program_name
 from nvccfix._binaries.marks import OBJECTS, compiled_in, is_library_name, mark_name
-from nvccfix._checks.stale import forbids_mixing, surely_stale
+from nvccfix._checks.stale import for_another_toolkit, forbids_mixing, surely_stale
 from nvccfix._command.host_command import HostCommand
 from nvccfix._command.model import INPUT
 from nvccfix._command.parse import ParseError, parse_command
@@ -100,7 +100,11 @@ def _stale(inputs: Sequence[str], marks: set[str]) -> list[str]:
     libraries = (path for path in dict.fromkeys(inputs) if is_library_name(path) and _is_the_projects(path))
     # What another compiler made came prebuilt, and the project means to link it as it is.
     members = [each for path in libraries for each in compiled_in(path) if not ours or ours & each.compilers]
-    return list(dict.fromkeys(each.path for each in surely_stale([*loose, *members], marks)))
+    return list(
+        dict.fromkeys(
+            each.path for each in [*surely_stale([*loose, *members], marks), *for_another_toolkit(loose, marks)]
+        )
+    )
 
 
 def _is_the_projects(path: str) -> bool:

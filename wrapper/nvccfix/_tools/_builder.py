@@ -135,7 +135,7 @@ class Builder(BuildTool):
             keepsake.update(kept)
         would_keep = bool(keepsake.cures) and (not is_ours or keepsake.lacks_flags(kept))
         again = [self._cache["CMAKE_COMMAND"], self.build_folder]
-        has_changed = configured_under(kept)[0] != keepsake.shape or site.conditions.looks_again == TAKEN_BACK
+        has_changed = configured_under(kept).shape != keepsake.shape or site.conditions.looks_again == TAKEN_BACK
         if has_changed or (would_keep and is_quick_to_rebuild(self.build_folder)):
             yield configure_command(again, site)
         elif would_keep:

@@ -136,7 +136,7 @@ def recorded_nvcc(cache: dict[str, str]) -> str:
 
 def own_nvcc(build: str) -> str:
     """Names the nvcc that a folder has, or that it had before a cure replaced it."""
-    replaced = configured_under(kept_in(build))[1]
+    replaced = configured_under(kept_in(build)).replaced_nvcc
     return (replaced if os.path.isfile(replaced) else "") if replaced else recorded_nvcc(cache_entries(build))
 
 
@@ -171,7 +171,8 @@ class Configuring:
     def _outdated_entries(self, folder: str) -> Iterator[str]:
         """Lists what CMake found out about a toolkit that the folder is leaving. The user's own entries stay."""
         cache = cache_entries(folder)
-        old, (shape, replaced) = recorded_nvcc(cache), configured_under(kept_in(folder))
+        old, (shape, replaced, of_cures) = recorded_nvcc(cache), configured_under(kept_in(folder))
+        yield from (name for name in of_cures.split() if name not in cache_names(self.words))
         # A CMake that found no nvcc stores an empty list, and refuses that once it has one.
         if is_spoilt := bool(self.nvcc) and cache.get("CMAKE_CUDA_ARCHITECTURES") == "":
             yield "CMAKE_CUDA_ARCHITECTURES"
@@ -191,6 +192,11 @@ class Configuring:
             yield from (name for name, value in cache.items() if _FOUND.fullmatch(name) or _is_of(name, value, root))
         elif names_gpus and cache:
             yield _COMPILER_ENTRIES[0]
+
+
+def cache_names(words: Sequence[str]) -> list[str]:
+    """Lists the entries that words such as `-DNAME=VALUE` set."""
+    return [re.split("[:=]", word[2:])[0] for word in words if word.startswith("-D")]
 
 
 def _is_of(name: str, value: str, root: str) -> bool:

@@ -16,7 +16,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nvccfix._base.files import write_atomically
 from nvccfix._base.programs import EXE
@@ -33,9 +33,20 @@ _NEEDS, _CONFIGURED = "needs.json", "nvccfix.configured"
 _QUICK_MILLISECONDS = 120_000
 
 
+class Configured(NamedTuple):
+    """What a folder was last configured under."""
+
+    shape: str
+    replaced_nvcc: str
+    cache_entries: str
+
+
 @dataclass
 class Keepsake:
-    """The content of those files. `shape` is a digest of what only a configure step can bring in."""
+    """The content of those files. `shape` is a digest of what only a configure step can bring in.
+
+    `cache_entries` names, with blanks, what the cures have put into CMake's cache.
+    """
 
     settings: dict[str, str] = field(default_factory=dict)
     cures: dict[str, str] = field(default_factory=dict)
@@ -44,6 +55,7 @@ class Keepsake:
     needs: list[dict[str, Any]] = field(default_factory=list)
     shape: str = ""
     replaced_nvcc: str = ""
+    cache_entries: str = ""
 
     def leave_in(self, kept: str, build: str) -> str:
         """Writes all of it, as a configure step does, and gives the launcher's path."""
@@ -53,7 +65,8 @@ class Keepsake:
             kept, {**self.settings, BUILD_VARIABLE: build, CURES_VARIABLE: os.path.join(kept, CURES)}, mode=0o666
         )
         write_atomically(launcher := os.path.join(kept, "nvccfix" + EXE), launcher_program(kept), 0o777)
-        write_stored(kept, {"SHAPE": self.shape, "REPLACED_NVCC": self.replaced_nvcc}, _CONFIGURED, 0o666)
+        configured = {name.upper(): getattr(self, name) for name in Configured._fields}
+        write_stored(kept, configured, _CONFIGURED, 0o666)
         self.update(kept, adds_flags=True)
         return launcher
 
@@ -74,10 +87,9 @@ def is_kept(kept: str) -> bool:
     return os.path.exists(os.path.join(kept, CURES))
 
 
-def configured_under(kept: str) -> tuple[str, str]:
-    """Reads the shape that a folder was configured in, and the nvcc that a cure then replaced."""
+def configured_under(kept: str) -> Configured:
     stored = read_stored(kept, _CONFIGURED)
-    return stored.get("SHAPE", ""), stored.get("REPLACED_NVCC", "")
+    return Configured(*(stored.get(name.upper(), "") for name in Configured._fields))
 
 
 def kept_recipe(kept: str) -> Recipe:
