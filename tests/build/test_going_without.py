@@ -180,6 +180,18 @@ def test_meson_looks_again(machine, project):
     assert machine.starts("build/app") == "gpu 7"
 
 
+@pytest.mark.large
+def test_a_meson_folder_that_cannot_go_back_is_told_of_and_the_cure_is_dropped(machine, project):
+    project.write("k.cu", "oops")
+    project.write(
+        "meson.build",
+        "project('p', 'c')\nexecutable('app', 'main.c', add_languages('cuda', required: false) ? ['k.cu'] : [])\n",
+    )
+    machine.builds(MESON, "setup", "build", options=FETCH)
+    assert "set up a new one" in machine.declines("ninja", "-C", "build")
+    assert "remembered" not in machine.builds(MESON, "setup", "new")
+
+
 @pytest.mark.usefixtures("autoconf")
 def test_a_folder_that_autoconf_configured_without_nvcc_is_configured_again(machine, project):
     project.succeeds("./configure")

@@ -66,6 +66,7 @@ def test_a_program_gets_a_toolkit_gpus_and_its_kernels_in_one_run(machine, proje
     done = run(machine, sys.executable, "train.py")
     assert done.stdout == "9.0+PTX\n"
     assert "with wrong-toolkit, gpu-arch, missing-include" in done.stderr
+    assert "remembered" not in done.stderr
     assert (project / "steps").read_text() == "ran" * 2
     built = (project / "a.o").stat().st_mtime_ns
     assert run(machine, sys.executable, "train.py").stdout == "9.0+PTX\n"

@@ -71,7 +71,9 @@ def _cure(variable: str, is_caught: bool) -> str:
     if not _supplies(plan, variable):
         return ""
     wiring = Wiring(plan, step.tool, step.script.library, os.path.join(scratch, "journal"), has_steps=True)
-    return wiring.site.environment.get(variable, "")
+    value = wiring.site.environment.get(variable, "")
+    steps.report(journal, steps.Report([], set(), [], changed={variable: (os.environ.get(variable), value)}))
+    return value
 
 
 def _supplies(plan: Plan, variable: str) -> bool:

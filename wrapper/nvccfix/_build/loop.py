@@ -153,8 +153,8 @@ class Loop:
         self._remember(Treatment(plan), verdict.examination, has_worked=False)
         self.workshop.discard(plan)
         say(f"with the CUDA that it had gone without, the build fails: {verdict.examination.stopped_at}")
-        if not heading:
-            say("the next run goes without it again")
+        if (obstacle := self.project.tool.why_cuda_stays()) or not heading:
+            say(obstacle or "the next run goes without it again")
             return None
         for name, reason in verdict.declined.items():
             say(f"{name} is not cured: {reason}")

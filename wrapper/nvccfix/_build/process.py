@@ -26,7 +26,7 @@ def find_program(name: str, environment: Mapping[str, str]) -> str:
     program = which(name, environment.get("PATH", os.defpath)) or (which(f".\\{name}") if WINDOWS else None)
     if not program:
         raise MissingCompiler(f"cannot find the build command {name}")
-    return program
+    return name if os.path.dirname(name) and not WINDOWS else program  # a script sees this path as its $0
 
 
 def run_process(command: Sequence[str], environment: Mapping[str, str], streams: Streams) -> Ending:

@@ -44,6 +44,8 @@ class Step(Project):
 def open_step(tool: BuildTool, journal: str) -> Step:
     """Also takes the script's cures out of this process. Raises OSError if the run is over."""
     script, earlier = steps.script_of(journal), steps.reports(journal)
+    for each in earlier:
+        script.changed = {**script.changed, **each.changed}
     restore_locale()
     leave_watch()
     environment = without_stand_ins(script.unaided(os.environ))

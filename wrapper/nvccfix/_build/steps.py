@@ -54,13 +54,17 @@ class Script:
 
 @dataclass
 class Report:
-    """How a step has ended. `unseen` are the lines about its cures, if it could not show them to the user."""
+    """How a step has ended. `unseen` are the lines about its cures, if it could not show them to the user.
+
+    `changed` is as in Script, for a variable that the program has set on our advice.
+    """
 
     needs: list[Need]
     told: set[str]
     unseen: list[str]
     has_failed: bool = False
     attempts: int = 1
+    changed: dict[str, tuple[str | None, str]] = field(default_factory=dict)
     own_nvcc: str = ""
     calls: list[CompilerCall] = field(default_factory=list)
     results: list[str] = field(default_factory=list)

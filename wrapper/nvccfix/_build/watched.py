@@ -27,7 +27,9 @@ def run_watched(words: list[str], options: Options) -> int:
     if has_steps:
         from nvccfix._build.step import run_step
 
-        if (status := run_step(words)) is not None:
+        # make hands its own name on in $(MAKE), and a shell gives that as it was typed.
+        typed = os.path.basename(words[0])
+        if (status := run_step([typed if which(typed) == words[0] else words[0], *words[1:]])) is not None:
             return status
     if name == "cmake":
         from nvccfix._build.nested_cmake import launch_cmake

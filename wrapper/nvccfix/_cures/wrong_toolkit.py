@@ -51,7 +51,7 @@ def _after(problem: Problem, build: Build) -> Needs:
     if (needed := problem.facts.needed_cuda) and (not cuda or cuda[0] != needed[0]):
         why = _built_for(needed) if problem.circumstances.uses_torch else "the build refuses its toolkit"
         return [replace(build.toolkit(why, (needed[0], 0), (needed[0], ANY_LATER_RELEASE[1])), near=needed)]
-    if not cuda:
+    if not cuda or problem.severity == "shortfall":
         return [build.toolkit("the build finds no nvcc")]
     if problem.circumstances.mixes_headers and (strays := _other_headers(problem, build, cuda)):
         return [_unmixing(*strays, cuda, build)]

@@ -109,6 +109,10 @@ class Builder(BuildTool):
     def stored_switch(self) -> str:
         return Searches(self.folder).users_switch(self._cache)
 
+    def why_cuda_stays(self) -> str:
+        has_it = meson.has_cuda_compiler(self.build_folder)
+        return "Meson keeps a folder's compilers, so set up a new one to go without it" if has_it else ""
+
     @property
     def notices_new_flags(self) -> bool:
         return self.is_generated or self.name != "make"

@@ -53,6 +53,10 @@ def unfound_by_meson(build: str) -> list[str]:
     return unfound_in(start_of(Path(build, "meson-logs", "meson-log.txt")))
 
 
+def has_cuda_compiler(build: str) -> bool:
+    return "cuda" in (_introspect(build, "intro-compilers") or {}).get("host", ())
+
+
 def _introspect(build: str, name: str) -> Any:
     try:
         return json.loads(Path(build, "meson-info", f"{name}.json").read_bytes())

@@ -201,6 +201,10 @@ class BuildTool:
         """Words the option in the build folder that switches CUDA off, if there is one."""
         return ""
 
+    def why_cuda_stays(self) -> str:
+        """Says why the build folder cannot go without CUDA again once it has found some, if that is so."""
+        return ""
+
     @property
     def notices_new_flags(self) -> bool:
         """Tells whether it makes a file again whose command has changed."""
