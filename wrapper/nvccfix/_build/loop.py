@@ -16,7 +16,7 @@ from nvccfix._checks.problem import Problem
 from nvccfix._command.quoting import quote_shell
 from nvccfix._launch.watched import RULES_SPARING_PROBES
 from nvccfix._providers.conditions import TAKEN_BACK
-from nvccfix._recipe.needs import Need
+from nvccfix._recipe.needs import Need, ProgramsNeed
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._recipe.witnesses import outdated
 
@@ -93,6 +93,10 @@ class Loop:
         given = self.project.given
         known = given.adding(remembered)
         usable = known.without(need for need in known if need.cure in build.settings.disabled)
+        if name := self.project.tool.line.name:  # a shell's settings are for all programs
+            usable = usable.without(
+                need for need in usable if isinstance(need, ProgramsNeed) and need.program not in ("", name)
+            )
         plan = self.planner.meet_what_can_be(build, usable)
         self.started_with = plan.recipe
         self._tell(plan, (need for need in plan.recipe if given.on(need.topic)), f"from {self.project.saved.name}: ")

@@ -130,6 +130,7 @@ def unaided(tool: BuildTool, environment: dict[str, str], settings: Settings, nv
         environment=environment,
         settings=settings,
         traits=tool.traits,
+        program="" if tool.may_repeat else tool.line.name,
         setup_script=tool.setup_script(),
         python=tool.python,
         nvcc=nvcc,

@@ -10,8 +10,10 @@ from nvccfix._base.limits import MIB
 from nvccfix._base.text import decode_blocks, decode_text
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Circumstances, Problem
+from nvccfix._checks.running import with_facts_of_a_program
 from nvccfix._checks.version_gates import version_gate
 from nvccfix._faults.diagnosis import Cause, Diagnosis, DiagnosisOptions, diagnose
+from nvccfix._faults.facts import Facts
 from nvccfix._faults.wording import Page
 from nvccfix._recipe.needs import Witness
 from nvccfix._recipe.witnesses import witness_in
@@ -62,7 +64,7 @@ def read_log(observation: Observation, *, repairs: Container[str], tool: str, nv
     circumstances = _circumstances(diagnosis.page or Page([]))
     bases = [*(call.folder for call in observation.failed_calls), folder, os.curdir]
     problems = [
-        Problem(cause.rule, "log", cause.facts, circumstances, witness=_witness(cause, bases, folder))
+        Problem(cause.rule, "log", _facts(cause, observation), circumstances, witness=_witness(cause, bases, folder))
         for cause in diagnosis.causes
         if cause.fatal
     ]
@@ -85,6 +87,10 @@ def _at_a_gate(
             circumstances=replace(seen, accepted_cuda=(gate.oldest, gate.newest)),
             witness=gate.place and witness_in(folder, *gate.place),
         )
+
+
+def _facts(cause: Cause, observation: Observation) -> Facts:
+    return cause.facts if observation.failed_calls else with_facts_of_a_program(cause.facts, cause.text)
 
 
 def _pieces(log: Path) -> Iterator[str]:

@@ -50,6 +50,7 @@ class Build:
 
     command, environment, settings:  the user's own, with no cure in them.
     folder:        the project's sources; empty for a package from an index.
+    program:       the name of the program or script, if it is no build tool.
     setup_script:  the text of its setup.py, if it is built by one.
     python:        the interpreter that it installs into or runs with; empty if there is none.
     nvcc:          the one that it gets; empty if there is none. `own_nvcc` is the one that it takes by itself.
@@ -63,6 +64,7 @@ class Build:
     environment: Mapping[str, str]
     settings: Settings
     traits: Traits = field(default_factory=Traits)
+    program: str = ""
     setup_script: bytes = b""
     python: str = ""
     nvcc: str = ""

@@ -10,11 +10,14 @@ cause if `--cuda`, `--nvcc`, PyTorch or the code itself needs the newer toolkit.
 
 from nvccfix._checks.files import asks_for_cuda
 from nvccfix._checks.problem import Problem
+from nvccfix._cures._assembler import assembler_for
 from nvccfix._cures._gpus import served_gpus, target_driver, unmet_demand
 from nvccfix._cures.cure import Build, Cure, Needs
 
 
 def _after(problem: Problem, build: Build) -> Needs:
+    if assembler := assembler_for(problem, build):
+        return assembler
     if problem.check != "files" or not target_driver(build):
         return []
     return [served_gpus(build)] if problem.facts.architecture or unmet_demand(build) else []

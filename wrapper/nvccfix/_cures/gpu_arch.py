@@ -5,11 +5,13 @@ PyTorch then dies with an IndexError, and CMake refuses `native`. They get the G
 one is a whole compile, so `--arch` is quicker.
 
 A PyTorch that does not know this machine's GPU gets PTX for the newest that it knows. A target such as `sm_100a`,
-for which no older one can stand in, takes a newer toolkit.
+for which no older one can stand in, takes a newer toolkit. Where it is Triton's or XLA's own ptxas that does not know
+the GPU, [the program](run.md#programs-that-do-not-load) gets a toolkit's.
 """
 
 from nvccfix._base.releases import releases_with
 from nvccfix._checks.problem import Problem
+from nvccfix._cures._assembler import assembler_for
 from nvccfix._cures._gpus import asked_for, is_left_to_pytorch
 from nvccfix._cures.cure import Build, Cure, Needs
 from nvccfix._recipe.needs import Architectures
@@ -27,6 +29,8 @@ def _beforehand(build: Build) -> Needs:
 
 
 def _after(problem: Problem, build: Build) -> Needs:
+    if assembler := assembler_for(problem, build):
+        return assembler
     facts = problem.facts
     if problem.circumstances.unknown_gpu:
         return [Architectures(pytorch=True, why="PyTorch does not know this GPU")]

@@ -13,11 +13,14 @@ from nvccfix._base.components import COMPONENTS
 from nvccfix._base.releases import Version, releases_with
 from nvccfix._base.spans import span_of
 from nvccfix._checks.problem import Problem
+from nvccfix._cures._assembler import assembler_for
 from nvccfix._cures.cure import Build, Cure, Needs
 from nvccfix._faults.facts import Facts
 
 
 def _after(problem: Problem, build: Build) -> Needs:
+    if assembler := assembler_for(problem, build):
+        return assembler
     facts = problem.facts
     if accepted := problem.circumstances.accepted_cuda:
         return [build.toolkit("the project tests the version of CUDA", *accepted)]

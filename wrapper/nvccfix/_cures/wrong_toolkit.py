@@ -21,6 +21,7 @@ from dataclasses import replace
 from nvccfix._base.releases import Version, dotted
 from nvccfix._base.spans import releases_with_cub
 from nvccfix._checks.problem import Problem
+from nvccfix._cures._assembler import assembler_for
 from nvccfix._cures._sources import own_header
 from nvccfix._cures.cure import Build, Cure, Declined, Needs
 from nvccfix._recipe.needs import ANY_LATER_RELEASE, Component, Toolkit
@@ -39,6 +40,8 @@ def _beforehand(build: Build) -> Needs:
 
 
 def _after(problem: Problem, build: Build) -> Needs:
+    if assembler := assembler_for(problem, build):
+        return assembler
     torch, cuda = build.torch, build.cuda
     if torch and not torch.cuda:
         raise Declined(

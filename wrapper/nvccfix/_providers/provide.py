@@ -19,6 +19,7 @@ from nvccfix._providers import (
     programs,
     pybind11,
     python,
+    running,
     samples,
     toolkit,
     visual_studio,
@@ -93,6 +94,10 @@ def _provide(need: needs.Need, build: Build, conditions: Conditions) -> None:
             cmake.provide_old_policies(conditions)
         case needs.MSBuildFiles():
             visual_studio.provide_msbuild_files(need, build, conditions)
+        case needs.LoadedLibrary():
+            running.provide_loaded_library(need, build, conditions)
+        case needs.Assembler():
+            running.provide_assembler(need, build, conditions)
         case needs.Jobs():
             conditions.jobs = need.count
         case needs.RepairedProbes():

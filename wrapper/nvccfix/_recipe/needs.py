@@ -342,6 +342,44 @@ class RepairedProbes(BaseNeed):
     """The rules repair the build's probes of nvcc too."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class ProgramsNeed(BaseNeed):
+    """What a program needs as it runs. `program` is its name, so that the others in its folder stay as they are."""
+
+    program: str = ""
+
+
+@dataclass(frozen=True)
+class LoadedLibrary(ProgramsNeed):
+    """A shared library of CUDA's on the loader's path, in a copy that has `symbol`.
+
+    `major` is the program's release of CUDA, where that is known and the name does not settle it.
+    """
+
+    name: str = ""
+    symbol: str = ""
+    major: int = 0
+
+    @property
+    def topic(self) -> str:
+        return f"LoadedLibrary {self.program} {self.name}"
+
+
+@dataclass(frozen=True)
+class Assembler(ProgramsNeed):
+    """A ptxas for Triton and XLA, of a release up to `newest`. It knows `gpu`, or else this machine's."""
+
+    gpu: str = ""
+    newest: Version = ANY_LATER_RELEASE
+
+    @property
+    def topic(self) -> str:
+        return f"Assembler {self.program}"
+
+    def joined(self, earlier: "Assembler") -> "Assembler":
+        return replace(self, gpu=self.gpu or earlier.gpu, newest=min(self.newest, earlier.newest))
+
+
 Need = (
     Toolkit
     | Component
@@ -367,6 +405,8 @@ Need = (
     | PretendedGpu
     | ImportablePlugins
     | RepairedProbes
+    | LoadedLibrary
+    | Assembler
 )
 
 

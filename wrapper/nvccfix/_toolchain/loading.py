@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,11 +16,12 @@ from nvccfix._toolchain.fetch.runtimes import folder_with, runtime_order
 from nvccfix._toolchain.fetch.store import Fetched, fetched
 from nvccfix._toolchain.gpus import local_driver
 from nvccfix._toolchain.links import hard_link, in_views, link, sweep
-from nvccfix._toolchain.places import Place, other_places, preferred_places, system_place
-from nvccfix._toolchain.python import installed_torch
-from nvccfix._toolchain.sonames import MAJORS, library_file, majors_with
+from nvccfix._toolchain.places import Place, other_places, preferred_places, system_place, wheel_places
+from nvccfix._toolchain.python import import_folders, installed_torch
+from nvccfix._toolchain.sonames import MAJORS, library_file, library_number, majors_with
 
 _USUAL_MAJOR = 12
+_MINORS_IN_11 = {"cudart": ".0", "nvrtc": ".2"}
 _SHARED_LIBRARY = re.compile(r"(?i)\.(so[.\d]*|dll)$")
 
 
@@ -31,20 +32,31 @@ class _Copy(NamedTuple):
     cuda: tuple[int, ...]
 
 
-def loader_folder(library: str, python: str, allowed: bool, major: int | None = None) -> str:
+def loader_folder(
+    library: str,
+    python: str,
+    allowed: bool,
+    major: int | None = None,
+    fits: Callable[[str], bool] = bool,
+    own: Sequence[str] = (),
+) -> str:
     """Makes a folder for LD_LIBRARY_PATH or PATH, with a library such as `libcublas.so.11` and those that it needs.
 
     They come from the machine, or else from a download. `major` is the program's major release of CUDA, which a name
-    such as `libcudnn.so.8` leaves open. Raises FetchError.
+    such as `libcudnn.so.8` leaves open. `fits` tells by its path whether a copy of the library will do, and `own` are
+    the program's own folders, which come first. Raises FetchError.
     """
     component = by_library(library) if _SHARED_LIBRARY.search(library) and not re.search(r"[/\\]", library) else None
     if not component:
         raise FetchError(f"{library} is no library of CUDA's")
     if component.name in ("driver", "nvml"):
         raise FetchError(f"{library} comes with NVIDIA's driver")
+    asked = library
+    if library.endswith(".so"):
+        library = _versioned(library, component, major, python)
     majors = majors_with(component, library)
     places = [place for place in _places(python) if major not in majors or place.cuda[:1] in ((), (major,))]
-    found = _find(library, places)
+    found = _find(library, [Place("the program", (), tuple(own), ()), *places], fits)
     major = found.cuda[0] if found and found.cuda else _likeliest(majors, major, python)
     if not found and not major:
         raise FetchError(f"this machine has no {library}, and nvccfix has no source for it")
@@ -54,10 +66,29 @@ def loader_folder(library: str, python: str, allowed: bool, major: int | None = 
     entries = obtain([runtime_order(each, files[each], major) for each in missing], allowed)
     for each, entry in zip(missing, entries, strict=True):
         copies[each] = _find(files[each], [_place_of(entry)])
+    if (copy := copies[component]) and not fits(os.path.join(copy.folder, library)):
+        raise FetchError(f"neither this machine's {library} nor the newest that nvccfix can fetch will do")
     try:
-        return _gather(library, {each: copy.folder for each, copy in copies.items() if copy})
+        return _gather(library, asked, {each: copy.folder for each, copy in copies.items() if copy})
     except OSError as error:
         raise FetchError(f"cannot make a folder for {library}: {error}") from None
+
+
+def wheel_folders(python: str) -> list[str]:
+    """Lists where NVIDIA's wheels in a Python have their shared libraries."""
+    places = (_with_dlls(place) for site in import_folders(python) for place in wheel_places(site))
+    return [folder for place in places for folder in place.libraries if os.path.isdir(folder)]
+
+
+def _versioned(bare: str, component: Component, major: int | None, python: str) -> str:
+    """Gives the library that a name such as `libcudart.so` stands for. NVIDIA's wheels lack such names."""
+    places = (place for place in _places(python) if not major or place.cuda[:1] in ((), (major,)))
+    for folder in (folder for place in places for folder in place.libraries):
+        if names := [name for name in list_folder(folder) if name.startswith(f"{bare}.")]:
+            return min(names, key=len)
+    if not major or not (number := library_number(component, major)):
+        return bare
+    return f"{bare}.{number}{_MINORS_IN_11.get(component.name, '') if major == 11 else ''}"
 
 
 def _places(python: str) -> Iterator[Place]:
@@ -82,9 +113,11 @@ def _with_dlls(place: Place) -> Place:
     return replace(place, libraries=(*folders, *place.libraries))
 
 
-def _find(library: str, places: list[Place]) -> _Copy | None:
+def _find(library: str, places: list[Place], fits: Callable[[str], bool] = bool) -> _Copy | None:
     for place in places:
-        if (folder := folder_with(library, place.libraries)) and not (place.download and place.download.lost_file()):
+        folders = (each for each in place.libraries if folder_with(library, [each]))
+        folder = next((each for each in folders if fits(os.path.join(each, library))), "")
+        if folder and not (place.download and place.download.lost_file()):
             return _Copy(folder, place.cuda)
     return None
 
@@ -119,7 +152,7 @@ def _libraries_in(folder: str, component: Component) -> list[str]:
     return [name for name in list_folder(folder) if _SHARED_LIBRARY.search(name) and by_library(name) is component]
 
 
-def _gather(library: str, folders: dict[Component, str]) -> str:
+def _gather(library: str, asked: str, folders: dict[Component, str]) -> str:
     paths = {
         name: os.path.join(folder, name) for each, folder in folders.items() for name in _libraries_in(folder, each)
     }
@@ -127,6 +160,8 @@ def _gather(library: str, folders: dict[Component, str]) -> str:
     # A bare libcudart.so would reach whatever else in the process asks for that name.
     versioned = {name.partition(".so.")[0] + ".so" for name in paths if ".so." in name}
     paths = {name: path for name, path in paths.items() if name == library or name not in versioned}
+    if asked != library:
+        paths[asked] = paths[library]
 
     def fill(root: Path) -> str:
         (root / "lib").mkdir(exist_ok=True)
@@ -136,4 +171,4 @@ def _gather(library: str, folders: dict[Component, str]) -> str:
         return str(root / "lib")
 
     rests_on = sorted(set(folders.values()))
-    return in_views(f"{library}-{digest(rests_on)[:8]}", {"library": library, "rests_on": rests_on}, fill)
+    return in_views(f"{asked}-{digest(rests_on)[:8]}", {"library": asked, "rests_on": rests_on}, fill)

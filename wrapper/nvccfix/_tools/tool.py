@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from nvccfix._base.programs import which
 from nvccfix._checks.files import built_files
 from nvccfix._checks.gave_up import start_of, unfound_in
 from nvccfix._checks.observation import Observation
@@ -16,6 +17,7 @@ from nvccfix._tools._cmake_folder import Configuring
 from nvccfix._tools._kept import Keepsake
 
 JOB_VARIABLES = ("MAX_JOBS", "CMAKE_BUILD_PARALLEL_LEVEL")
+_SYSTEMS_PROGRAMS = ("/bin", "/usr/bin")
 # What builds call the toolkit's root. The first two mean nothing else.
 HOMES = ("CUDA_HOME", "CUDA_PATH")
 OTHER_ROOTS = ("CUDAPATH", "CUDAHOME", "CUDADIR", "CUDA_DIR", "CUDA_ROOT", "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_PATH")
@@ -178,8 +180,13 @@ class BuildTool:
         """Does what is left after an attempt that has succeeded."""
 
     def known_problems(self, build: Build) -> Iterable[Problem]:
-        """Lists what is sure to fail, before any attempt."""
-        return ()
+        """Lists what is sure to fail, before any attempt. A finished program shows that in its file."""
+        program = "" if self.may_repeat or self.line.python else which(self.line.words[0]) or ""
+        if not program or os.path.dirname(program) in _SYSTEMS_PROGRAMS:
+            return ()
+        from nvccfix._checks.running import sure_failures
+
+        return sure_failures(program, build.environment)
 
     def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
         """Lists what only this tool can see in an attempt."""

@@ -102,6 +102,9 @@ if os.environ.get("NVCCFIX_PRETENDED_GPU"):
     sys.meta_path.insert(0, _AfterImport("torch", _show_a_gpu))
 if any(name.startswith("_NVCCFIX_INSTALLING_") for name in os.environ):
     __import__("nvccfix_installing").start()
+if hasattr(os, "add_dll_directory"):
+    for _folder in filter(os.path.isdir, os.environ.get("NVCCFIX_DLL_FOLDERS", "").split(os.pathsep)):
+        os.add_dll_directory(_folder)
 if os.environ.get("NVCCFIX_RUN_ASK"):
     sys.meta_path.insert(0, _AfterImport("torch.utils.cpp_extension", _ask_on_failure))
 elif os.environ.get("NVCCFIX_JIT_IMPORT"):
