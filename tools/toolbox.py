@@ -116,6 +116,25 @@ def torch_python() -> Path:
     return folder / "bin/python"
 
 
+def old_torch_python(python: str) -> Path:
+    """Makes a Python with PyTorch 2.0.1, for CUDA 11.7, and only what its import loads. `python` is 3.11 or older."""
+    folder = CACHE / "torch-2.0.1"
+    libraries = (
+        "cublas==11.10.3.66 cuda-cupti==11.7.101 cuda-runtime==11.7.99 cudnn==8.5.0.96 cufft==10.9.0.58 "
+        "curand==10.2.10.91 cusparse==11.7.4.91 nccl==2.14.3 nvtx==11.7.91"
+    )
+    wheels = (f"nvidia-{each.replace('==', '-cu11==')}" for each in libraries.split())
+    requirements = ("torch==2.0.1", "typing-extensions", "sympy==1.12", "mpmath==1.3.0", *wheels)
+
+    def make() -> None:
+        run(python, "-m", "venv", folder)
+        install = ("-m", "pip", "--quiet", "--disable-pip-version-check", "install", "--no-deps", "--no-compile")
+        run(folder / "bin/python", *install, "--no-cache-dir", *requirements)
+
+    once(folder, " ".join(requirements), make)
+    return folder / "bin/python"
+
+
 def cuda_11() -> Path:
     """Makes a real CUDA 11.8, and returns the folder with its `toolkit/` and its mirror `redist/`.
 
