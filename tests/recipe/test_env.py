@@ -160,3 +160,10 @@ def test_a_failure_prints_no_setting(old, line, variables, message):
 def test_cmd_is_given_nothing_that_it_would_cut(value):
     with pytest.raises(UsageError, match="use PowerShell"):
         env_shells.for_cmd({"PATH": value})
+
+
+def test_cmd_reads_in_utf_8_what_its_code_page_lacks():
+    """Wine's cmd ignores chcp, so only the text is checked."""
+    assert env_shells.for_cmd({"A": "é"}) == b'@set "A=\x82"\r\n'
+    first, middle, last = env_shells.for_cmd({"A": "中"}).decode().splitlines()
+    assert (first.split()[1], middle, last.split()[1]) == ("65001", '@set "A=中"', "437")

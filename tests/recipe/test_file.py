@@ -179,13 +179,13 @@ def test_it_reads_as_windows_saves_it(project, encoding, ending):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (b"#" * (limits.RECIPE_BYTES + 1), "larger than 1 MiB"),
-        (b"\n" * (limits.RECIPE_LINES + 1), "more than 2,000 lines"),
+        (b"#" * (limits.RECIPE_BYTES + 1), "larger than 128 KiB"),
+        (b"```toml\nformat = 1\n```", "r:1: '```toml' is not valid TOML"),
         (b"a = " + b"[" * 5000, "r:1: "),
         (b"format = 1" + b"0" * 5000, "r:1: "),
         (bytes(range(256)), "r:1: "),
     ],
-    ids=["bytes", "lines", "depth", "number", "binary"],
+    ids=["bytes", "fence", "depth", "number", "binary"],
 )
 def test_what_is_no_recipe_is_refused(project, content, reason):
     project.write("r", content)

@@ -120,12 +120,14 @@ def as_another_user_offline(*folders):
 
 def commands(project):
     """The last command for each of the project's files, less the folders that differ between users."""
-    found = {}
-    for entry in project.logged("log"):
-        text = re.sub(r"/[^ :,]*/views/cuda-13.0-\w+", "VIEW", " ".join(entry["argv"]))
-        files = tuple(re.findall(r"\b(?:main|k)\.(?:cpp|cu|o)\b", text))
-        found |= {files: text.replace(str(project.folder), "PROJECT")} if files else {}
-    return found
+    lines = [" ".join(entry["argv"]) for entry in project.logged("log")]
+    found = {tuple(re.findall(r"\b(?:main|k)\.(?:cpp|cu|o)\b", line)): line for line in lines if "cmTC_" not in line}
+    found.pop((), None)
+    if (project / "build/build.ninja").exists():  # the folder itself holds the host compiler's cures
+        found["ninja"] = project.succeeds("ninja -C build -t commands").stdout
+        found |= {path.name: path.read_text() for path in project.folder.glob("build/.nvccfix-build/*-flags")}
+    folders = rf"/[^ :,=\"]*/views/cuda-13.0-\w+|{project.folder}|[0-9a-f]{{20}}/nvccfix"
+    return {name: re.sub(folders, "FOLDER", text) for name, text in found.items()}
 
 
 @pytest.mark.parametrize("kind", ["make", *(pytest.param(kind, marks=pytest.mark.large) for kind in ("cmake", "pip"))])
@@ -154,7 +156,8 @@ def test_another_user_replays_it_offline_from_a_read_only_store(world, kind):
     for step in steps:
         said = second.succeeds([*start, "nvccfix", "run", "--log", "log", "--", *step.split()], **user).stderr
         assert "succeeded in 1 attempt" in said
-    assert (len(commands(second)) > 1, commands(second), world.mirror.requests) == (True, commands(first), [])
+    assert commands(second) == commands(first)
+    assert (len(commands(second)) > 1, world.mirror.requests) == (True, [])
     assert f"{store}/views/" in said
     shutil.rmtree(user["HOME"])
     assert second.succeeds([*start, "./app"]).stdout == "7"

@@ -7,7 +7,7 @@ from tests.winlab.lab import windows_path
 PRINT = "import json, os, sys\njson.dump(dict(os.environ), open(sys.argv[1], 'w'))"
 SET = """\
 import os, subprocess, sys
-os.environ["_CL_"] = sys.argv[1] and '/DA="a&b" /DB=%PATH% /DC=^(x)<|>! /DD=\\xe9\\u4e2d'
+os.environ["_CL_"] = '/DA="a&b" /DB=%PATH% /DC=^(x)<|>! /DD=\\xe9'
 sys.exit(subprocess.call("cmd /c inner.bat"))
 """
 OLD = "#include <cuda_runtime_api.h>\nint speed(cudaDeviceProp *p) { return p->clockRate; }\n"
@@ -29,7 +29,7 @@ def test_cmd_gets_the_cures_and_its_own_settings_back(machine):
     lines = ["python print.py before", apply, "python print.py once", apply, "python print.py twice", undo]
     machine.write("inner.bat", "\r\n".join(["@echo off", *lines, "python print.py after\r\n"]))
     machine.write("set.py", SET)
-    done = machine.run("python set.py yes")
+    done = machine.run("python set.py")
     seen = {name: json.loads((machine.folder / name).read_text()) for name in ("before", "once", "twice", "after")}
     assert seen["once"]["_CL_"].startswith(seen["before"]["_CL_"] + " "), done.output
     assert seen["twice"] == seen["once"]

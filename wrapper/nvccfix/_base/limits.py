@@ -11,9 +11,8 @@ PASTED_COMMAND_BYTES = 1 * MIB
 COMPILE_COMMANDS_BYTES = 128 * MIB
 LOG_BYTES = 128 * MIB
 CMAKE_FILE_BYTES = 4 * MIB
-RECIPE_BYTES = 1 * MIB
-RECIPE_LINES = 2_000
 REQUIREMENTS_BYTES = 16 * MIB
+RECIPE_BYTES = MIB // 8
 BINARY_TABLE_BYTES = 256 * MIB
 WHEEL_BYTES = 16384 * MIB
 OWN_CODE_FILES = 2_000  # that one compile with compatibility headers is searched for
@@ -27,4 +26,4 @@ SLOW_PROBE_SECONDS = 60  # vcvars and test compiles
 
 
 def describe_size(limit: int) -> str:
-    return f"{limit // MIB} MiB"
+    return f"{limit // MIB} MiB" if limit >= MIB else f"{limit >> 10} KiB"

@@ -19,6 +19,7 @@ from nvccfix._recipe.last_run import LastRun, Repair
 from nvccfix._recipe.machine import Machine
 from nvccfix._recipe.needs import NO_RELEASE, Component, Jobs
 from nvccfix._recipe.recipe import Recipe
+from nvccfix._replay.finding import default_file
 from nvccfix._rules.registry import RULES
 from nvccfix._toolchain.fetch.pins import Pin
 from nvccfix._toolchain.fetch.store import Fetched, fetched, pin_of
@@ -62,14 +63,16 @@ def note_run(project: Project, verdict: Verdict, started_with: Recipe) -> None:
     )
 
 
-def latest_run() -> tuple[Memory, LastRun | None]:
+def latest_run(prefers_a_recipe: bool = False) -> tuple[Memory, LastRun | None]:
     """Finds the last run of the working folder's project, or else of the one that was last built from here.
 
-    The memory is set to that run's setting.
+    With `prefers_a_recipe`, a working folder that has one is the project in any case. The memory is set to the run's
+    setting.
     """
     own = Memory(recognise(["make"]).project)
     others = (Memory(project) for project in projects_started_in(os.path.realpath(os.curdir)))
-    for memory in (own, *(() if _has_needs_or_repairs(own) else others)):
+    is_settled = _has_needs_or_repairs(own) or (prefers_a_recipe and os.path.isfile(default_file(own.project)))
+    for memory in (own, *(() if is_settled else others)):
         if _has_needs_or_repairs(memory):
             runs = memory.record.runs or _runs_from_cures(memory)
             memory.setting = max(runs, key=lambda setting: runs[setting].time)

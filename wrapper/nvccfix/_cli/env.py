@@ -58,6 +58,8 @@ def _with_cures(own: Values, settings: Settings, recipe: str | None) -> Values:
         before = own[name] if name in own else os.environ.get(name)
         if value != os.environ.get(name) and name.isidentifier():
             changes[name] = before, value
+    if tool.project != os.path.realpath(os.curdir):
+        say(f"these are the cures of {tool.project}")
     if not plan.recipe:
         say(f"{tool.project} has no cures, so the shell gets only the repairs of single commands")
     _warn_of_stale_objects(tool, plan)
@@ -67,7 +69,7 @@ def _with_cures(own: Values, settings: Settings, recipe: str | None) -> Values:
 
 def _plan(given: Settings, recipe: str | None) -> tuple[Shell, Plan]:
     """Plans as the next `run` would, with the options of the last one, unless the toolkit has changed since."""
-    memory, last = latest_run()
+    memory, last = latest_run(prefers_a_recipe=True)
     is_package = any(os.path.isfile(os.path.join(memory.project, name)) for name in ("setup.py", "pyproject.toml"))
     tool = Shell(memory.project, last.builds_packages if last else is_package)
     if last and (given.nvcc or given.cuda or last.machine.own_cuda != usual_release(tool.python)):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
@@ -53,12 +54,12 @@ def _as_code_units(found: re.Match[str]) -> str:
 
 
 def for_cmd(values: Values) -> bytes:
-    """Writes a batch file. Text beyond ASCII is in UTF-8, with the console switched to that meanwhile."""
-    lines = [f"@set {_for_batch(name, value or '')}" for name, value in values.items()]
-    if not all(map(str.isascii, lines)):
-        chcp = r'"%SystemRoot%\System32\chcp.com"'
-        lines = [f"@{chcp} 65001 >nul", *lines, f"@{chcp} {_code_page()} >nul"]
-    return "".join(f"{line}\r\n" for line in lines).encode("utf-8", "replace")
+    """Writes a batch file, which cmd reads in the console's code page. If that will not do, it is UTF-8 meanwhile."""
+    lines, page = "".join(f"@set {_for_batch(name, value or '')}\r\n" for name, value in values.items()), _code_page()
+    with suppress(UnicodeError, LookupError):
+        return lines.encode(f"cp{page}")
+    chcp = r'@"%SystemRoot%\System32\chcp.com"'
+    return f"{chcp} 65001 >nul\r\n{lines}{chcp} {page} >nul\r\n".encode("utf-8", "replace")
 
 
 def _for_batch(name: str, value: str) -> str:
@@ -71,9 +72,11 @@ def _for_batch(name: str, value: str) -> str:
 
 
 def _code_page() -> int:
-    import ctypes
+    if sys.platform != "win32":
+        return 437
+    from ctypes import windll
 
-    return int(getattr(ctypes, "windll").kernel32.GetConsoleOutputCP() or 437) if WINDOWS else 437  # noqa: B009
+    return int(windll.kernel32.GetConsoleOutputCP() or windll.kernel32.GetOEMCP())
 
 
 _SHELLS: dict[str, Callable[[Values], bytes]] = {

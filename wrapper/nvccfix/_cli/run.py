@@ -14,11 +14,12 @@ from nvccfix._build.last_run import note_run
 from nvccfix._build.loop import Loop
 from nvccfix._build.planner import surviving
 from nvccfix._build.process import find_program
-from nvccfix._build.project import open_project
+from nvccfix._build.project import Project, open_project
 from nvccfix._build.watch import CannotWatch, find_library
 from nvccfix._cli.env_state import leave_shell
 from nvccfix._cures.registry import CURES, load_cure
 from nvccfix._launch.execute import end_by_signal, execute, restore_locale
+from nvccfix._recipe.recipe import Recipe
 from nvccfix._replay.finding import default_file
 from nvccfix._rules.registry import RULES
 from nvccfix._tools.registry import recognise
@@ -68,6 +69,7 @@ def _run(
                 loop = Loop(project, attempts, retries=may_repeat if retry is None else retry, told=told)
                 verdict = loop.run()
                 tell_verdict(verdict, len(attempts.ageing.rebuilt), may_repeat or bool(retry))
+                _tell_of_harm(project, loop.started_with.without(verdict.plan.recipe))
                 with surviving("the note for `save`"):
                     note_run(project, verdict, loop.started_with)
                 return verdict.status
@@ -77,6 +79,12 @@ def _run(
             if attempts:
                 attempts.close()
     return attempts.last_status if attempts else None
+
+
+def _tell_of_harm(project: Project, dropped: Recipe) -> None:
+    """Points at a recipe file that will cost every run an attempt."""
+    if cures := ", ".join(dict.fromkeys(need.cure for need in dropped if project.saved.recipe.on(need.topic))):
+        say(f"this build went on without {cures}; take that out of {project.saved.name}, or add --no-recipe")
 
 
 def check_enabled(settings: Settings) -> None:

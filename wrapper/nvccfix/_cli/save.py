@@ -26,7 +26,12 @@ def save_recipe(named: str | None) -> int:
     folder, default = memory.project if os.path.isabs(memory.project) else "", default_file(memory.project)
     saved = content_of(last, folder) if last else None
     if not last or not saved or not (saved.recipe or last.repairs):
-        say(f"nothing to save: no `nvccfix run` of {memory.project} has needed a cure or a repair, or not the last one")
+        if memory.record.runs:
+            say(f"nothing to save: the last run of {memory.project} needed no cure and no repair")
+            if os.path.isfile(default):
+                say(f"{default} is left as it is; delete it if no other machine needs it")
+        else:
+            say(f"nothing to save: {memory.project} has no cures or repairs; `nvccfix run -- BUILD COMMAND` finds them")
         return 1
     text, path = recipe_text(saved, last, folder), named or default or FILE_NAME
     if not last.has_worked:
@@ -47,7 +52,7 @@ def save_recipe(named: str | None) -> int:
     counts = ((len(saved.recipe.needs), "need"), (len(saved.pins), "download"), (len(last.repairs), "repair"))
     held = ", ".join(count_of(number, noun) for number, noun in counts if number)
     option = "" if is_default else f" --recipe {quote_shell(path)}"
-    say(f"wrote {path} ({held}); `nvccfix run{option}` starts from it")
+    say(f"wrote {path}{'' if folder else f' for {memory.project}'} ({held}); `nvccfix run{option}` starts from it")
     return 0
 
 

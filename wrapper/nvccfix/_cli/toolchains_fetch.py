@@ -17,8 +17,7 @@ from nvccfix._cli.env_state import undo_here
 from nvccfix._cli.toolchains import active_python
 from nvccfix._providers.conditions import Unmet
 from nvccfix._providers.provide import provide
-from nvccfix._recipe.needs import Component, HostCompiler, Imitation, OldBehaviour, ServedGpus, Toolkit
-from nvccfix._recipe.recipe import Recipe
+from nvccfix._recipe.needs import Toolkit
 from nvccfix._replay.finding import FILE_NAME, find_saved
 from nvccfix._replay.fitting import fit
 from nvccfix._replay.saved import Saved
@@ -70,9 +69,20 @@ def _needed(saved: Saved, settings: Settings) -> list[Fetched]:
     allowed = Settings({**settings.variables, VARIABLES["--fetch"]: "1"})
     tool = Shell(os.path.realpath(os.curdir), builds_packages=False)
     build = replace(unaided(tool, dict(os.environ), allowed, usual_nvcc(allowed, tool.python)), pins=saved.pins)
-    needs = fit(saved, build, tool.folder).recipe
-    kinds = (Toolkit, Component, HostCompiler, OldBehaviour, Imitation, ServedGpus)
-    recipe = Recipe(tuple(need for need in needs if isinstance(need, kinds)))
+    recipe = fit(saved, build, tool.folder).recipe
     if settings.cuda and not recipe.find(Toolkit):
-        recipe = recipe.adding([Toolkit(origin="user", why=f"--cuda asks for {settings.cuda}")])
-    return downloads_among(provide(replace(build, recipe=recipe)).uses)
+        recipe = recipe.adding([Toolkit(cure="wrong-toolkit", origin="user", why=f"--cuda asks for {settings.cuda}")])
+    while True:
+        try:
+            return downloads_among(provide(replace(build, recipe=recipe)).uses)
+        except Unmet as reason:
+            if _is_a_failed_fetch(reason):
+                raise
+            say(f"nothing is fetched for {reason.need.cure}: {str(reason) or 'it is only a guess'}")
+            if (rest := recipe.without([reason.need])) == recipe:
+                return []
+            recipe = rest
+
+
+def _is_a_failed_fetch(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, FetchError) or _is_a_failed_fetch(error.__context__))

@@ -28,17 +28,15 @@ def read_saved(path: str) -> Saved:
 
 def read_text(path: str) -> str:
     """Gives the same text however an editor, git or a shell has saved it."""
-    text = decode_text(read_bytes(path, limits.RECIPE_BYTES, "a recipe")).replace("\r\n", "\n").replace("\r", "\n")
-    if text.count("\n") > limits.RECIPE_LINES:
-        raise UsageError(f"{path} has more than {limits.RECIPE_LINES:,} lines, the limit for a recipe")
-    return text
+    return decode_text(read_bytes(path, limits.RECIPE_BYTES, "a recipe")).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_saved(text: str, name: str) -> Saved:
     try:
         return _saved(values_of(text), name)
     except NotToml as error:
-        line, reason = error.line, f"this is not valid TOML: {error}"
+        written = "".join(text.split("\n")[error.line - 1 : error.line])
+        line, reason = error.line, f"{shown(written)} is not valid TOML: {error}"
     except Mistake as error:
         line, reason = line_of(text, error.where), str(error)
     printable = "".join(character if character.isprintable() else "?" for character in reason[:400])

@@ -99,6 +99,8 @@ def _in_its_kind(need: needs.Need) -> Iterator[Mistake]:
 def _in_component(need: needs.Component) -> Iterator[Mistake]:
     if need.name:
         yield from _unless_among(need.name, COMPONENTS, ("name",), "library")
+    elif need.headers or need.libraries:
+        yield Mistake((), 'the need has files of a library, and lacks its name, as in name = "cublas"')
     known = [name for each in COMPONENTS.values() if need.name in ("", each.name) for name in each.libraries]
     for key, names in (("libraries", need.libraries), ("unlinked", need.unlinked)):
         for index, name in enumerate(names):
