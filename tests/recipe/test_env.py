@@ -127,6 +127,14 @@ def test_another_toolkit_reaches_the_prompt_and_a_makefile_that_names_its_own(ol
     assert re.findall(r"release (\d+)", done.stdout) == ["12", "12", "13"]
 
 
+@pytest.mark.large
+def test_a_folder_that_was_configured_there_can_be_taken_on_by_a_run(old):
+    body = "include_directories(${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})\nadd_library(m m.cpp)"
+    old.cmake_project(body, languages="CXX CUDA")
+    in_shell(old, APPLY, "cmake -B b -G Ninja", "cmake --build b", "nvccfix run -- cmake --build b")
+    old.succeeds("cmake --build b --clean-first")
+
+
 def test_a_data_folder_with_a_blank_gets_stand_ins_and_no_alias(old, monkeypatch):
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{os.path.dirname(conda_nvcc())}")
     (old / "scratch").mkdir()

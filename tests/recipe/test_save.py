@@ -79,6 +79,24 @@ def test_a_need_that_cannot_be_met_is_passed_over_and_grants_no_download(old):
     assert ("going without the cure missing-cuda-library" in said, "if you allow it" in said) == (True, True)
 
 
+def test_a_need_that_breaks_the_build_is_dropped_and_pointed_out(old):
+    old.write("m.cpp", "static_assert(__cplusplus < 202002L);")
+    old.makefile("g++ -std=c++17 -c m.cpp")
+    old.write("nvccfix.toml", 'format = 1\n[[need]]\nkind = "standard"\ncure = "cxx-standard"\nyear = 20')
+    assert "went on without cxx-standard; take that out of nvccfix.toml" in nvccfix(old, "run -- make")
+    old.fails(f"{NVCCFIX} save", "nvccfix.toml is left as it is")
+
+
+def test_fetching_passes_over_what_no_download_gives(old):
+    old.fails(f"{NVCCFIX} toolchains fetch", "there is no nvccfix.toml here")
+    old.write(
+        "nvccfix.toml", 'format = 1\n[[need]]\nkind = "installed-package"\ncure = "build-isolation"\nmodule = "x"'
+    )
+    assert "needs no download on this machine" in nvccfix(old, "toolchains fetch")
+    old.write("r.toml", 'format = 1\n[[need]]\nkind = "toolkit"\ncure = "wrong-toolkit"\nnewest = "9.2"')
+    assert old.run(f"{NVCCFIX} toolchains fetch --recipe r.toml").returncode == 1
+
+
 def test_only_a_recipe_is_replaced_and_an_edited_one_is_kept(saved, capsys):
     path = saved / "nvccfix.toml"
     text = path.read_text()
@@ -155,7 +173,7 @@ def test_a_failed_run_is_saved_with_a_warning(old):
 def test_a_package_with_no_folder_is_saved_where_it_was_built(old):
     pip = f"{sys.executable} -m pip install --no-index --dry-run pytest"
     nvccfix(old, f"run --enable missing-include -- {pip}")
-    assert "`nvccfix run --recipe nvccfix.toml` starts from it" in nvccfix(old, "save")
+    assert "for pytest (1 need); `nvccfix run --recipe nvccfix.toml` starts from it" in nvccfix(old, "save")
     assert "missing-include" not in nvccfix(old, f"run -- {pip}", **another_user(old))
 
 

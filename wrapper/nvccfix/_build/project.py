@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 
 from nvccfix._base.messages import MissingCompiler, say
 from nvccfix._base.programs import WINDOWS, which
-from nvccfix._base.settings import VARIABLES, Settings
+from nvccfix._base.settings import VARIABLES, Settings, read_stored
 from nvccfix._build.memory import Memory
 from nvccfix._build.visual_studio import toolset_environment
 from nvccfix._cures.cure import Build
@@ -74,7 +74,7 @@ def project_of(tool: BuildTool, given: Settings, saved: Saved | None, setting: s
         saved = saved or _asked_of_recipe(memory, last)
     settings = Settings(stored | _with_absolute_paths(given))
     remembered = memory.record.nvcc.get(memory.setting, "")
-    nvcc = settings.nvcc or tool.own_nvcc() or (remembered if os.path.isfile(remembered) else usual)
+    nvcc = settings.nvcc or own_nvcc(tool) or (remembered if os.path.isfile(remembered) else usual)
     environment = {**os.environ, **toolset_environment(nvcc, settings)}
     if usual and tool.traits.may_run_python and not which("nvcc") and not WINDOWS:
         # A shell looks for a program before it starts one, so the preloaded library would not see a script ask.
@@ -137,6 +137,12 @@ def unaided(tool: BuildTool, environment: dict[str, str], settings: Settings, nv
         own_nvcc=nvcc,
         jobs=tool.jobs(environment),
     )
+
+
+def own_nvcc(tool: BuildTool) -> str:
+    """Sees through a stand-in, which a folder has for its nvcc if it was configured in a shell with cures."""
+    nvcc = tool.own_nvcc()
+    return read_stored(os.path.dirname(nvcc)).get(VARIABLES["--nvcc"], nvcc) if nvcc else ""
 
 
 def usual_nvcc(settings: Settings, python: str) -> str:

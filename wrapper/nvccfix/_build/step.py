@@ -12,7 +12,7 @@ from nvccfix._build import steps
 from nvccfix._build.attempt import Attempts
 from nvccfix._build.loop import Loop
 from nvccfix._build.memory import Memory
-from nvccfix._build.project import Project, unaided, usual_nvcc
+from nvccfix._build.project import Project, own_nvcc, unaided, usual_nvcc
 from nvccfix._build.stand_in import without_stand_ins
 from nvccfix._build.verdict import Verdict
 from nvccfix._build.wiring import compile_cures
@@ -54,7 +54,7 @@ def open_step(tool: BuildTool, journal: str) -> Step:
     if not tool.depends_on_python:  # a build on import is for the Python that runs the program
         tool.python = environment.get(_PYTHON_VARIABLE) or script.python or tool.python
     settings = Settings(tool.stored_settings() | script.settings)
-    nvcc = settings.nvcc or tool.own_nvcc() or usual_nvcc(settings, tool.python)
+    nvcc = settings.nvcc or own_nvcc(tool) or usual_nvcc(settings, tool.python)
     build = replace(unaided(tool, environment, settings, nvcc), pins=script.pins)
     return Step(
         tool,

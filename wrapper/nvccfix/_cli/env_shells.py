@@ -74,9 +74,9 @@ def _for_batch(name: str, value: str) -> str:
 def _code_page() -> int:
     if sys.platform != "win32":
         return 437
-    from ctypes import windll
+    import ctypes
 
-    return int(windll.kernel32.GetConsoleOutputCP() or windll.kernel32.GetOEMCP())
+    return int(ctypes.windll.kernel32.GetConsoleOutputCP() or ctypes.windll.kernel32.GetOEMCP())
 
 
 _SHELLS: dict[str, Callable[[Values], bytes]] = {
