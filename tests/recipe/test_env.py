@@ -79,9 +79,9 @@ def test_it_takes_the_last_runs_cures_and_needs_no_temporary_or_cached_file(old)
     settings = old.succeeds([NVCCFIX, "env", "--shell", "sh"], **scratch).stdout
     assert str(old / "scratch") not in settings
     shutil.rmtree(old / "scratch")
-    done = in_shell(old, settings, "nvcc -arch=sm_52 -c k.cu", f"{sys.executable} train.py")
+    done = in_shell(old, settings, "nvcc -arch=sm_70 -c k.cu", f"{sys.executable} train.py")
     assert done.stderr.splitlines() == [
-        "nvccfix: gpu-arch: CUDA 13.0 no longer builds for sm_52; building for sm_75 with PTX"
+        "nvccfix: gpu-arch: CUDA 13.0 no longer builds for sm_70; building for sm_75 with PTX"
     ]
 
 

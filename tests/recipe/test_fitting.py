@@ -73,6 +73,15 @@ def test_a_library_is_passed_over_only_where_its_absence_was_the_fault(project):
     assert not reason(project, replace(runtime, name="cutensor"), there=there)
 
 
+def test_old_code_takes_the_libraries_of_its_older_toolkit_along(project):
+    old = needs.OldBehaviour(("textures",), ("textures",), instead_of=(13, 0))
+    runtime = Component("cudart", cure="missing-cuda-library")
+    assert list(fitted(project, old, runtime, there=Machine((11, 8), (13, 0), lacking=("cudart",))).recipe) == [
+        old,
+        runtime,
+    ]
+
+
 def test_a_machine_with_a_gpu_is_told_of_none(project, monkeypatch):
     wanted = (needs.Architectures(pytorch=True), needs.PretendedGpu())
     assert len(fitted(project, *wanted).recipe.needs) == 2

@@ -25,7 +25,7 @@ int main() { printf("%d", curandGetVersion()); }
 int speed(cudaDeviceProp *p) { return p->clockRate; }
 """
 MAKEFILE = """\
-FLAGS = -arch=sm_52
+FLAGS = -arch=sm_70
 app: main.o k.o
 \tnvcc main.o k.o -lcurand -o app
 main.o: main.cpp
@@ -37,7 +37,7 @@ clean:
 """
 CMAKE = """\
 cmake_minimum_required(VERSION 3.20)
-set(CMAKE_CUDA_ARCHITECTURES 52)
+set(CMAKE_CUDA_ARCHITECTURES 70)
 project(p CXX CUDA)
 find_package(CUDAToolkit REQUIRED)
 add_executable(app main.cpp k.cu)
@@ -51,7 +51,7 @@ from setuptools.command.build_ext import build_ext
 class WithNvcc(build_ext):
     def run(self):
         self.spawn("nvcc -c main.cpp -o main.o".split())
-        self.spawn("nvcc -arch=sm_52 -c k.cu -o k.o".split())
+        self.spawn("nvcc -arch=sm_70 -c k.cu -o k.o".split())
         self.spawn("nvcc main.o k.o -lcurand -o app".split())
 
 setup(name="p", version="1", py_modules=[], ext_modules=[Extension("p", [])], cmdclass={"build_ext": WithNvcc})
@@ -141,7 +141,7 @@ def test_another_user_replays_it_offline_from_a_read_only_store(world, kind):
     first.succeeds("nvccfix save", **saver)
     text = (first / "nvccfix.toml").read_text()
     assert re.search(r'"nvidia-curand 10\.1 sha256:[0-9a-f]{64}"', text)
-    assert re.search(rf"# - {KINDS[kind][0]}:\d: CUDA 13.0 no longer builds for sm_52", text)
+    assert re.search(rf"# - {KINDS[kind][0]}:\d: CUDA 13.0 no longer builds for sm_70", text)
     assert "/" not in text
     shutil.rmtree(saver["HOME"])
 

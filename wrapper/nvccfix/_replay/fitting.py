@@ -67,6 +67,10 @@ def _with_present_witnesses(need: Need, folder: str) -> Need:
     return need if is_there else replace(need, witnesses=())
 
 
+def _has_all(release: tuple[int, ...], parts: tuple[str, ...]) -> bool:
+    return all(release[0] < _GONE_SINCE.get(part, 0) for part in parts)
+
+
 def memory_gib() -> int:
     """Gives 0 where it is not known."""
     if sys.platform == "win32":
@@ -102,7 +106,13 @@ class _Here:
     def release(self) -> tuple[int, ...]:
         """Foresees the release that the build will have, without fetching it."""
         asked = numbers_in(self.build.settings.cuda)[:2]
-        return self.own if self.own_will_do and self.own[: len(asked)] == asked else asked or self.there.cuda
+        # With no need of a toolkit, it was another kind of need, or the project, that replaced the machine's own.
+        is_replaced = not self.wish and self.there.cuda != self.there.own_cuda and self.own[0] > self.there.cuda[0] > 0
+        return (
+            self.own
+            if self.own_will_do and not is_replaced and self.own[: len(asked)] == asked
+            else asked or self.there.cuda
+        )
 
     def lacking_toolkit(self) -> list[Need]:
         """Gives a machine with no toolkit the one that the other machine had by itself."""
@@ -130,6 +140,8 @@ class _Here:
                 return self._of_component(need)
             case needs.Headers():
                 return self._of_headers(need)
+            case needs.OldBehaviour() if self.own_will_do and _has_all(self.own, (*need.parts, *need.real)):
+                return f"this machine's CUDA {dotted(self.own)} has the real thing"
             case needs.Standard() if need.year and (older := self._older_cuda() or self._older_pytorch()):
                 return f"{older} may not demand C++{need.year}"
             case needs.Architectures() | needs.PretendedGpu() if local_gpus():
@@ -183,7 +195,7 @@ class _Here:
             return "this is not Windows"
         if need.name == "removed-cuda-api" and (older := self._older_cuda()):
             lasts = (span.last for each in need.witnesses if (span := span_of(each.text)) and span.last)
-            has_parts = all(self.release[0] < _GONE_SINCE.get(part, 0) for part in need.parts)
+            has_parts = _has_all(self.release, need.parts)
             return f"{older} still has those names" if has_parts and all(self.release <= last for last in lasts) else ""
         if need.name == "removed-torch-api" and (older := self._older_pytorch()):
             foresees = load_cure(need.name).alongside
