@@ -55,7 +55,7 @@ def manuals_lines(name):
     return [line.replace("\\|", "|") for line in re.findall("`(.*?)`", row)]
 
 
-@pytest.mark.parametrize("name", ["sh", "bash", *(pytest.param(n, marks=pytest.mark.large) for n in ("fish", "pwsh"))])
+@pytest.mark.parametrize("name", ["sh", *(pytest.param(n, marks=pytest.mark.large) for n in ("bash", "fish", "pwsh"))])
 def test_a_plain_build_works_and_undoing_restores_the_shell(old, name):
     (apply, undo), dump = manuals_lines(name), f"{sys.executable} print.py"
     lines = [f"{dump} before", apply, f"{dump} once", apply, f"{dump} twice", "make", undo, f"{dump} after"]

@@ -138,6 +138,8 @@ def test_another_user_replays_it_offline_from_a_read_only_store(world, kind):
     (first / "main.o").unlink(missing_ok=True)
     said = "".join(first.succeeds(f"nvccfix run --fetch --log log -- {step}", **saver).stderr for step in steps)
     assert "attempt 2" in said
+    if kind == "cmake":  # Ninja has compiled k.cu before the last cure, which does not make it stale
+        first.succeeds("nvccfix run --log log -- cmake --build build --clean-first", **saver)
     first.succeeds("nvccfix save", **saver)
     text = (first / "nvccfix.toml").read_text()
     assert re.search(r'"nvidia-curand 10\.1 sha256:[0-9a-f]{64}"', text)
@@ -163,6 +165,7 @@ def test_another_user_replays_it_offline_from_a_read_only_store(world, kind):
     assert second.succeeds([*start, "./app"]).stdout == "7"
 
 
+@pytest.mark.large
 def test_a_pin_is_not_met_by_another_download(world):
     first, saver = world.checkout("first"), world.user("saver")
     first.makefile("g++ -include curand.h -include stdio.h main.cpp -lcurand -o app")
