@@ -134,6 +134,16 @@ def test_a_library_that_was_missed_in_one_place_and_linked_from_another_is_no_sh
     assert machine.builds("make", options=FETCH) == ""
 
 
+def test_a_cure_that_does_not_help_costs_one_rebuild_and_no_more(machine, project):
+    machine.wheel("cublas")
+    project.write("Makefile", "$(info /opt/old/libcublas.so not found)\napp: main.c\n\tcc main.c -o app\n")
+    assert "attempt 2" in machine.builds("make", options=FETCH)
+    built, said = (project / "app").stat().st_mtime_ns, machine.builds("make")
+    assert "did not find cuBLAS" in said
+    assert "--fetch" not in said
+    assert (project / "app").stat().st_mtime_ns == built
+
+
 def test_cmake_asks_again_what_it_has_cached(machine, project):
     project.cmake_project(CMAKE, languages="C")
     assert "nvccfix run --fetch -- cmake -G Ninja -B build" in machine.builds(*CONFIGURE_CMAKE)

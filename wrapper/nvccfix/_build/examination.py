@@ -13,6 +13,7 @@ from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Circumstances, Problem
 from nvccfix._cures._gpus import asked_for
 from nvccfix._cures.registry import CURES
+from nvccfix._recipe.needs import Component, Toolkit
 from nvccfix._rules.registry import RULES
 from nvccfix._tools.tool import BuildTool
 
@@ -101,7 +102,10 @@ def _shortfalls(found: Examination, observation: Observation, plan: Plan, tool: 
     parts = [part for part in dict.fromkeys(sought) if part not in used]
     switch = tool.stored_switch() if parts or is_cpu_only else ""
     parts = [] if switch else [NVCC] if NVCC in parts else parts
-    problems = (shortfall(part, not build.settings.fetch and not plan.conditions.looks_again) for part in parts)
+    supplied = {need.name for need in build.recipe.every(Component) if need.inside_toolkit}
+    supplied |= {NVCC} if build.recipe.find(Toolkit) else set()
+    may_help = not build.settings.fetch and not plan.conditions.looks_again
+    problems = (shortfall(part, names_the_command=may_help and part not in supplied) for part in parts)
     yield from (problem for problem in problems if problem.key not in observation.shortfalls_of_steps)
     for key, message in observation.shortfalls_of_steps.items():  # each step has tried its own cure
         if message and not (found.has_cuda and key.endswith(_NO_CUDA)):

@@ -16,7 +16,7 @@ from nvccfix._checks.problem import Problem
 from nvccfix._command.quoting import quote_shell
 from nvccfix._launch.watched import RULES_SPARING_PROBES
 from nvccfix._providers.conditions import TAKEN_BACK
-from nvccfix._recipe.needs import Need, ProgramsNeed
+from nvccfix._recipe.needs import WITHOUT, Need, ProgramsNeed
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._recipe.witnesses import outdated
 
@@ -181,6 +181,8 @@ class Loop:
         keys = {problem.key for problem in found.problems if problem.severity != "guess"}
         if observation.status or not (found.has_cuda or self.project.tool.builds_everything):
             keys |= {key for need in plan.recipe for key in need.shortfalls}  # a configure step proves nothing
+        else:  # one that has not helped stays too, or every run would build everything again to try it
+            keys = {key for key in keys if not key.startswith(WITHOUT)}
         if observation.status:
             keys |= self._shortfalls
             keys |= {key for key, error in self._guesses.items() if found.stopped_at in (error, "")}
