@@ -8,7 +8,7 @@ FETCHING = """
 from nvccfix._providers import libraries
 from nvccfix._toolchain import search
 search.usual_roots = lambda: []
-libraries.fetch_components = lambda names, *_, **__: [os.rename(name, {store!r} + "/" + name) for name in names]
+libraries.fetch_components = lambda names, *_, **__: [n for n in names if os.rename(n, {store!r} + "/" + n)]
 """
 
 

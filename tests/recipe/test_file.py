@@ -85,10 +85,22 @@ def test_the_names_are_readable():
 def test_no_text_of_any_kind_can_be_a_path_or_a_flag(text):
     for kind in get_args(Need):
         for each in (each for each in fields(kind) if each.type in (str, tuple[str, ...])):
-            is_only_shown = each.name in ("why", "note") and text.isprintable()
+            is_only_shown = each.name in ("why", "note", "program") and text.isprintable()
             if each.name != "on_trial" and not is_only_shown:
                 need = replace(kind(cure="gpu-arch"), **{each.name: text if each.type is str else (text,)})
                 assert each.name.replace("_", "-") in [m.where[0] for m in mistakes_in(need) if m.where], need
+
+
+@pytest.mark.parametrize(
+    ("kind", "ours", "other"),
+    [
+        ("program", "ninja", "sh"),
+        ("loaded-library", "libcublas.so.12", "libc.so.6"),
+        ("loaded-library", "cudart64_12.dll", "libcuda.so.1"),
+    ],
+)
+def test_a_program_or_library_must_be_one_that_nvccfix_supplies(kind, ours, other):
+    assert [bool([*mistakes_in(KINDS[kind](name, cure="driver"))]) for name in (ours, other)] == [False, True]
 
 
 def test_what_the_cures_ask_for_passes(project):

@@ -17,7 +17,7 @@ from nvccfix._checks.observation import CompilerCall
 from nvccfix._cures.cure import Build
 from nvccfix._recipe.last_run import LastRun, Repair
 from nvccfix._recipe.machine import Machine
-from nvccfix._recipe.needs import NO_RELEASE, Component, FreshBuild, Jobs
+from nvccfix._recipe.needs import NO_RELEASE, Component, FreshBuild, Jobs, ProgramsNeed
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._replay.finding import default_file
 from nvccfix._rules.registry import RULES
@@ -35,7 +35,10 @@ def note_run(project: Project, verdict: Verdict, started_with: Recipe) -> None:
     memory, plan = project.memory, verdict.plan
     earlier, calls = memory.record.runs.get(memory.setting), [call for call in verdict.calls if call.builds]
     proven = (need for need in plan.recipe if not need.on_trial or memory.recall().on(need.topic))
-    needs = Recipe(tuple(proven)).adding(verdict.pending).without([FreshBuild()])  # that holds for one run
+    of_other_programs = (need for need in memory.recall().without(plan.recipe) if isinstance(need, ProgramsNeed))
+    needs = (
+        Recipe((*proven, *of_other_programs)).adding(verdict.pending).without([FreshBuild()])
+    )  # that holds for one run
     repairs = _repairs(calls, earlier.repairs if earlier else (), plan.build.settings)
     passed_over = project.saved.recipe.without(started_with)
     is_idle = not (calls or project.tool.configures or any(need.origin == "user" for need in needs))

@@ -13,6 +13,7 @@ from nvccfix._build.planner import Plan
 from nvccfix._build.stand_in import compiler_stand_ins
 from nvccfix._build.watch import CannotWatch, lasting_library, watching
 from nvccfix._build.wiring import (
+    BIN_VARIABLE,
     INTACT_VARIABLE,
     compile_cures,
     compiler_kinds,
@@ -80,6 +81,7 @@ def shell_environment(plan: Plan, tool: Shell, place: str) -> dict[str, str]:
     on_path = which("nvcc", environment.get("PATH"))
     if typed := cured.nvcc or (on_path and unwrapped_nvcc(on_path)):
         environment["PATH"] = stand_in(typed).bin + os.pathsep + environment.get("PATH", os.defpath)
+    environment |= {BIN_VARIABLE: os.path.dirname(plan.conditions.nvcc)} if plan.conditions.nvcc else {}
     kinds = list(compiler_kinds(cures, cured))
     return environment | watching(library, own.launcher, kinds, environment) | {INTACT_VARIABLE: "1"}
 

@@ -28,7 +28,7 @@ _NOT_STORED = (VARIABLES["--fetch"], VARIABLES["--cuda"])
 # Missing from an environment that the build has cleared: watch.c.
 INTACT_VARIABLE = "NVCCFIX_WATCH_INTACT"
 # What the library adds to the PATH of such an environment.
-_BIN_VARIABLE = "NVCCFIX_WATCH_BIN"
+BIN_VARIABLE = "NVCCFIX_WATCH_BIN"
 
 
 class Wiring:
@@ -60,7 +60,7 @@ class Wiring:
         environment |= {RUN_VARIABLE: journal, CURES_VARIABLE: os.path.join(scratch, CURES)}
         if library:
             environment |= watching(library, launcher, list(self._kinds()), environment) | {INTACT_VARIABLE: "1"}
-            environment |= {_BIN_VARIABLE: os.path.dirname(conditions.nvcc)} if conditions.nvcc else {}
+            environment |= {BIN_VARIABLE: os.path.dirname(conditions.nvcc)} if conditions.nvcc else {}
             if self._nvcc and _shares_its_folder(self._nvcc):
                 stand_in = Generated("shared", self._nvcc, self._users, places=[*lasting_place(), scratch])
                 environment["PATH"] = stand_in.bin + os.pathsep + environment.get("PATH", "")

@@ -20,7 +20,7 @@ STATE_VARIABLE = "NVCCFIX_SHELL"
 Changes = Mapping[str, tuple[str | None, str]]
 
 # Their items are divided by blanks.
-_FLAGS = ("CL", "_CL_", "_LINK_", "CMAKE_ARGS")
+_FLAGS = ("CL", "_CL_", "_LINK_", "CMAKE_ARGS", "XLA_FLAGS")
 # Every command of nvccfix starts by changing these for itself.
 _OF_THE_WATCH = ("LD_PRELOAD", "ASAN_OPTIONS", WATCH_FOR_VARIABLE)
 

@@ -14,11 +14,15 @@ from nvccfix._recipe.last_run import Repair
 from nvccfix._recipe.needs import (
     ANY_LATER_RELEASE,
     NO_RELEASE,
+    Assembler,
     Component,
     Headers,
+    IsolatedBuild,
+    LoadedLibrary,
     Need,
     OldBehaviour,
     RepairedProbes,
+    SampleHeaders,
     Standard,
     Toolkit,
 )
@@ -44,6 +48,7 @@ _FIXES = {
     "host-compiler": "nothing in the project; install a host compiler that the toolkit accepts",
     "include-backslash": "write the folder with forward slashes",
     "jit-import": "use the module that cpp_extension.load returns, and do not import it by name",
+    "missing-build-tool": "name ninja among the build requirements, or build without it",
     "missing-define": "add the define to nvcc's flags",
     "missing-dependency": "add the Python package's CMake folder to CMAKE_PREFIX_PATH",
     "missing-include": "#include the header of each name that a file uses",
@@ -52,6 +57,7 @@ _FIXES = {
     "name-clash": "rename the project's own name, or put it in a namespace",
     "no-cuda-toolset": "nothing in the project; install CUDA's Visual Studio Integration, or build with Ninja",
     "no-kernel-image": "let users name their GPUs, and add PTX for the newest in the list",
+    "old-pybind11": "update the project's copy of pybind11, or use the installed one",
     "out-of-memory": "let users set the number of jobs, and build for fewer GPUs by default",
     "removed-cuda-api": "move from the removed names to those that took their place",
     "removed-torch-api": "use scalar_type() in dispatch macros, TORCH_CHECK for AT_CHECK, and ATen for TH and THC",
@@ -102,6 +108,14 @@ def lasting_fix_of_need(need: Need) -> str:
             return "; ".join(fixes)
         case Standard() if need.year:
             return f"compile as C++{need.year} or later"
+        case SampleHeaders():
+            return "keep a copy of the helper headers of NVIDIA's samples in the project"
+        case IsolatedBuild():
+            return "move setup_requires to the build requirements in pyproject.toml"
+        case LoadedLibrary():
+            return f"give the program a run path to {need.name}, or say in the README that it loads that"
+        case Assembler():
+            return "require a Triton or JAX whose ptxas knows newer GPUs"
         case RepairedProbes():
             return f"have the build's probe of nvcc use flags that it accepts; see `nvccfix rules {need.cure}`"
     return lasting_fix(need.cure)

@@ -24,7 +24,7 @@ from nvccfix._replay.saved import Saved
 from nvccfix._toolchain.ahead import fetch_ahead, want_named
 from nvccfix._toolchain.fetch.errors import FetchError
 from nvccfix._toolchain.fetch.pins import HOST_COMPILER, PLATFORM, STATIC, TOOLKIT, Pin
-from nvccfix._toolchain.fetch.store import Fetched
+from nvccfix._toolchain.fetch.store import Fetched, fetched
 from nvccfix._toolchain.fetch.wants import fetch_components, fetch_host_compiler, fetch_static_libraries, fetch_toolkit
 
 
@@ -72,9 +72,11 @@ def _needed(saved: Saved, settings: Settings) -> list[Fetched]:
     recipe = fit(saved, build, tool.folder).recipe
     if settings.cuda and not recipe.find(Toolkit):
         recipe = recipe.adding([Toolkit(cure="wrong-toolkit", origin="user", why=f"--cuda asks for {settings.cuda}")])
+    before = fetched()
     while True:
         try:
-            return downloads_among(provide(replace(build, recipe=recipe)).uses)
+            used = downloads_among(provide(replace(build, recipe=recipe)).uses)
+            return [*used, *(entry for entry in fetched() if entry not in before)]
         except Unmet as reason:
             if _is_a_failed_fetch(reason):
                 raise

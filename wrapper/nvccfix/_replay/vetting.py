@@ -15,6 +15,7 @@ from nvccfix._base.components import COMPONENTS
 from nvccfix._base.names import FAULTS
 from nvccfix._base.paths import headers_folder
 from nvccfix._base.releases import releases_with
+from nvccfix._checks.library_names import cuda_component, is_driver_library
 from nvccfix._cures._old_names import PARTS
 from nvccfix._recipe import needs
 from nvccfix._recipe.form import Mistake, Where, key_of, shown, suggestion
@@ -53,7 +54,7 @@ def _in_any(value: object, where: Where) -> Iterator[Mistake]:
 
 def _expected_of(text: str, keys: list[str]) -> str:
     """Says what the text should have been; nothing if it is that."""
-    if keys in (["why"], ["note"], ["witnesses", "text"]):  # these are only shown, or searched for
+    if keys in (["why"], ["note"], ["program"], ["witnesses", "text"]):  # these are only shown, or compared
         return "" if text.isprintable() and len(text) <= LONGEST_LINE else "one short line of text"
     if keys == ["witnesses", "file"]:
         is_inside = {"", ".."}.isdisjoint(text.split("/")) and not re.search(r"[\\:]", text)
@@ -90,10 +91,21 @@ def _in_its_kind(need: needs.Need) -> Iterator[Mistake]:
             yield Mistake(("module",), f"{shown(need.module)} is not the name of a Python package")
         case needs.FreshBuild():
             yield Mistake(("packages",) if need.packages else (), "a recipe cannot have packages installed again")
+        case needs.Program():
+            yield from _unless_among(need.name, ["ninja"], ("name",) if need.name else (), "build tool")
+        case needs.LoadedLibrary() if not _is_cudas_shared_library(need.name):
+            yield Mistake(("name",) if need.name else (), f"{shown(need.name)} is no shared library of CUDA's")
+        case needs.Assembler() if not re.fullmatch(r"([0-9]{2,3}[af]?)?", need.gpu):
+            yield Mistake(("gpu",), f'{shown(need.gpu)} is not a GPU architecture such as "120"')
         case needs.CMakePackage() if not need.name.isidentifier():
             yield Mistake(("name",) if need.name else (), "the need takes the name of a package, such as Torch")
         case needs.MSBuildFiles() if not re.fullmatch(r"([0-9]{1,2}\.[0-9]{1,2})?", need.version):
             yield Mistake(("version",), f'{shown(need.version)} is not a release such as "12.6"')
+
+
+def _is_cudas_shared_library(name: str) -> bool:
+    is_shared = re.fullmatch(r"(?i)[\w+-]+\.(so[.\d]*|dll)", name)
+    return bool(is_shared and cuda_component(name) and not is_driver_library(name))
 
 
 def _in_component(need: needs.Component) -> Iterator[Mistake]:
