@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from nvccfix._base.paths import PACKAGE
 from tests.build.mixing import RIGHT, edit, makefile, printed, write_sources
 from tests.cures.shimmed import toolkit_root
 from tests.support import NVCCFIX, RUN, conda_nvcc
@@ -155,3 +156,9 @@ def test_objects_for_another_toolkit_are_made_again(project, monkeypatch):
     project.write("b.cu", (project / "b.cu").read_text().replace(uses_old, ""))
     project.succeeds(f"{RUN} make")
     assert printed(project) == "13"
+
+
+def test_a_header_of_ours_that_has_gone_does_not_stop_make(project):
+    makefile(project, more=f"main.o: {PACKAGE}/_cures/headers/removed-cuda-api/first/moved.h\n")
+    project.succeeds(f"{NVCCFIX} run --enable removed-cuda-api -- make")
+    assert printed(project) == RIGHT

@@ -145,7 +145,9 @@ def test_enable_refuses_what_it_cannot_enable(project, name):
 
 
 def test_a_remembered_cure_does_not_break_a_new_file(project):
-    project.write("old.c", "uint32_t count;\n")
-    project.write("new.c", "typedef long uint8_t;\n")
+    project.write("old.c", "#include <cuda_runtime_api.h>\n")
+    project.write("new.c", "#if __has_include(<cuda.h>)\n#include <the_rest_of_it.h>\n#endif\n")
     project.succeeds(f"{RUN} make old.o")
+    project.succeeds("make new.o")
+    (project / "new.o").unlink()
     assert "without the remembered cures" in project.succeeds(f"{RUN} make new.o").stderr

@@ -14,7 +14,6 @@ from nvccfix._build.stand_in import compiler_stand_ins
 from nvccfix._build.watch import CannotWatch, lasting_library, watching
 from nvccfix._build.wiring import (
     BIN_VARIABLE,
-    INTACT_VARIABLE,
     compile_cures,
     compiler_kinds,
     conditioned_environment,
@@ -83,7 +82,7 @@ def shell_environment(plan: Plan, tool: Shell, place: str) -> dict[str, str]:
         environment["PATH"] = stand_in(typed).bin + os.pathsep + environment.get("PATH", os.defpath)
     environment |= {BIN_VARIABLE: os.path.dirname(plan.conditions.nvcc)} if plan.conditions.nvcc else {}
     kinds = list(compiler_kinds(cures, cured))
-    return environment | watching(library, own.launcher, kinds, environment) | {INTACT_VARIABLE: "1"}
+    return environment | watching(library, own.launcher, kinds, environment)
 
 
 def _library(folder: str) -> str:

@@ -12,6 +12,7 @@ from nvccfix._build import steps
 from nvccfix._build.attempt import Attempts
 from nvccfix._build.loop import Loop
 from nvccfix._build.memory import Memory
+from nvccfix._build.planner import surviving
 from nvccfix._build.project import Project, own_nvcc, unaided, usual_nvcc
 from nvccfix._build.stand_in import without_stand_ins
 from nvccfix._build.verdict import Verdict
@@ -70,20 +71,31 @@ def open_step(tool: BuildTool, journal: str) -> Step:
 
 def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
     """Gives the exit status, or None if the command is no step after all. `has_failed` if it has just been tried."""
-    journal, cures, tool = os.environ.get(RUN_VARIABLE, ""), os.environ.get(CURES_VARIABLE, ""), recognise(command)
-    if not tool.may_repeat:
-        return None
-    try:
-        step = open_step(tool, journal)
-    except OSError:
-        return None
-    told, taken_back = step.told, [need for each in step.earlier for need in each.taken_back]
-    with tempfile.TemporaryDirectory(dir=os.path.dirname(journal), ignore_cleanup_errors=True) as scratch:
-        attempts = Attempts(step, step.script.library, scratch, is_a_rerun=has_failed)
-        try:
-            verdict = Loop(step, attempts, retries=True, told=told, taken_back=[*taken_back]).run()
-        finally:
-            attempts.close()
+    status = _status_of_step(command, has_failed)
+    if status is not None and status < 0 and not WINDOWS:
+        end_by_signal(-status)
+    return status
+
+
+def _status_of_step(command: Sequence[str], has_failed: bool) -> int | None:
+    attempts = None
+    with surviving("a step"), suppress(OSError):  # the run may be over, or its disk full
+        journal, tool = os.environ.get(RUN_VARIABLE, ""), recognise(command)
+        if not tool.may_repeat:
+            return None
+        cures, step = os.environ.get(CURES_VARIABLE, ""), open_step(tool, journal)
+        with tempfile.TemporaryDirectory(dir=os.path.dirname(journal), ignore_cleanup_errors=True) as scratch:
+            attempts = Attempts(step, step.script.library, scratch, is_a_rerun=has_failed)
+            try:
+                return _loop(step, attempts, journal, cures)
+            finally:
+                attempts.close()
+    return attempts.last_status if attempts else None
+
+
+def _loop(step: Step, attempts: Attempts, journal: str, cures: str) -> int:
+    tool, told, taken_back = step.tool, step.told, [need for each in step.earlier for need in each.taken_back]
+    verdict = Loop(step, attempts, retries=True, told=told, taken_back=[*taken_back]).run()
     needs = [*verdict.plan.recipe.cured]
     with suppress(OSError):  # the run may be over
         # The script's own calls of a compiler get them too.
@@ -106,10 +118,7 @@ def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
             ),
         )
     # An option that was not met is for the run to tell at its end. The script may have more to build.
-    status = verdict.observation.status or int(bool(verdict.observation.lost_output))
-    if status < 0 and not WINDOWS:
-        end_by_signal(-status)
-    return status
+    return verdict.observation.status or int(bool(verdict.observation.lost_output))
 
 
 def _shortfalls(verdict: Verdict) -> dict[str, str]:

@@ -8,7 +8,6 @@
  *   cmake    a cmake that configures
  *   links    a host compiler that links objects
  *   host     every host compiler
- *   cleared  one that starts in an environment which the build has cleared
  *   steps    one whose errors the user sees, and each build tool that is listed as =NAME
  *
  * These functions run between vfork and exec, so they allocate nothing and take no lock. */
@@ -156,7 +155,6 @@ static int is_caught(const char *path, words argv, words environment, const char
   if (is_named(path, "nvcc", 0)) return 1;
   if (!is_host_compiler(path)) return has_steps && is_step(path, argv, kinds);
   return strstr(kinds, "host") || (strstr(kinds, "links") && links_objects(argv)) ||
-         (strstr(kinds, "cleared") && !value_of(environment, "NVCCFIX_WATCH_INTACT=")) ||
          (has_steps && shows_errors(environment) && !mentions(argv, "conftest"));
 }
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from nvccfix._base.files import digest, write_atomically
 from nvccfix._base.programs import WINDOWS, which
-from nvccfix._base.settings import CURES_VARIABLE, GXX_VARIABLE, RUN_VARIABLE, STEPS, VARIABLES, Settings, write_stored
+from nvccfix._base.settings import CURES_VARIABLE, RUN_VARIABLE, STEPS, VARIABLES, Settings, write_stored
 from nvccfix._build.nested_cmake import publish
 from nvccfix._build.own_faults import asking_variables, takes_nvcc_for_granted
 from nvccfix._build.planner import Plan
 from nvccfix._build.stand_in import stand_in_environment, tools_folder, with_nvcc
 from nvccfix._build.watch import watching
-from nvccfix._launch.cured import FOLDERS_VARIABLE, MARKS_VARIABLE, with_cures
+from nvccfix._launch.cured import FOLDERS_VARIABLE, with_cures
 from nvccfix._launch.generated import Generated, lasting_place
 from nvccfix._launch.watched import JOBS_VARIABLE
 from nvccfix._recipe.plain import as_plain
@@ -25,8 +25,6 @@ from nvccfix._tools.tool import JOB_VARIABLES, BuildTool, Site
 
 # They steer one run, so no build folder stores them.
 _NOT_STORED = (VARIABLES["--fetch"], VARIABLES["--cuda"])
-# Missing from an environment that the build has cleared: watch.c.
-INTACT_VARIABLE = "NVCCFIX_WATCH_INTACT"
 # What the library adds to the PATH of such an environment.
 BIN_VARIABLE = "NVCCFIX_WATCH_BIN"
 
@@ -59,7 +57,7 @@ class Wiring:
         environment = {**self._conditioned, **self._users.variables}
         environment |= {RUN_VARIABLE: journal, CURES_VARIABLE: os.path.join(scratch, CURES)}
         if library:
-            environment |= watching(library, launcher, list(self._kinds()), environment) | {INTACT_VARIABLE: "1"}
+            environment |= watching(library, launcher, list(self._kinds()), environment)
             environment |= {BIN_VARIABLE: os.path.dirname(conditions.nvcc)} if conditions.nvcc else {}
             if self._nvcc and _shares_its_folder(self._nvcc):
                 stand_in = Generated("shared", self._nvcc, self._users, places=[*lasting_place(), scratch])
@@ -141,10 +139,9 @@ def conditioned_environment(plan: Plan, tool: BuildTool, nvcc: str, root: str) -
 def compiler_kinds(cures: Mapping[str, str], cured: Settings) -> Iterator[str]:
     """Lists the calls of a compiler that the preloaded library must catch for a file of cures: see watch.c."""
     yield from ("nvcc", "links")
-    if MARKS_VARIABLE in cures or reaches_host_compiler(cured) or GXX_VARIABLE in cures:
+    # Also for search paths, which a cleared environment would lose, and which a failed call may have to be blamed on.
+    if cures.keys() - {FOLDERS_VARIABLE} or reaches_host_compiler(cured):
         yield "host"
-    if cures.keys() - {FOLDERS_VARIABLE}:
-        yield "cleared"
     if cured.nvcc:
         yield "absent"
 

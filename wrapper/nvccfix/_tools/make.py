@@ -1,9 +1,11 @@
 """GNU make."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from nvccfix._base.paths import PACKAGE
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build
@@ -63,7 +65,10 @@ class Make(Builder):
 
     def own_command(self, site: Site) -> Command:
         command = super().own_command(site)
-        if not site.nvcc or self.is_generated:
+        if self.is_generated:
+            return command
+        command = Command(with_words(command.words, _rules_for_our_headers(site)))
+        if not site.nvcc:
             return command
         paths = self._makefile.toolkit_paths() if site.root and site.conditions.nvcc else {}
         overrides = [
@@ -95,3 +100,10 @@ class Make(Builder):
 
     def _is_given(self, name: str, environment: Mapping[str, str]) -> bool:
         return name in environment or any(word.startswith(f"{name}=") for word in self.line.arguments)
+
+
+def _rules_for_our_headers(site: Site) -> list[str]:
+    """Lets make go on where a file of dependencies names a header of ours that an upgrade or a prune has taken away."""
+    views = (os.path.dirname(path) for path in site.conditions.uses if os.path.isfile(f"{path}/view.json"))
+    folders = [*([PACKAGE] if site.conditions.marks else []), *views]
+    return [f"--eval={folder}/%:;" for folder in folders if site.launcher and re.fullmatch(r"[\w./+-]+", folder)]
