@@ -13,6 +13,8 @@ from nvccfix._tools.registry import recognise
         ("pip uninstall torch", ""),
         ("uv pip install -e .", "uv"),
         ("uv sync", "uv"),
+        ("pip install -r /dev/fd/63", ""),
+        ("uv pip install --requirement=- .", ""),
         ("uv run train.py build", ""),
         ("python setup.py build_ext --inplace", "setup.py"),
         ("python setup.py test", ""),

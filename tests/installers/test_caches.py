@@ -141,3 +141,15 @@ def test_the_pip_that_comes_with_python_and_a_python_that_ignores_variables(pip,
     assert pip.fact("ext") == OLD
     pip.remove("ext")
     assert "No module named 'torch'" in pip.plain("ext").stderr
+
+
+def test_a_package_from_an_index_that_left_its_cuda_code_out_is_built_with_it(uv, project, monkeypatch):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    project.write("sources/ext/setup.py", "CUDAExtension if torch.cuda.is_available() else CppExtension")
+    uv.sdist("ext", "import os, torch\nFACT = os.environ.get('FORCE_CUDA')")
+    uv.has(f"torch=={OLD}")
+    assert "ext was built without its CUDA code" in uv.installs("--no-build-isolation ext")
+    assert uv.fact("ext") == "None"
+    uv.remove("ext")
+    uv.installs("--no-build-isolation ext", "--arch 86")
+    assert uv.fact("ext") == "1"

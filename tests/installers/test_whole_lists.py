@@ -116,3 +116,12 @@ def test_uv_add_in_a_member_of_a_workspace(app, project):
     project.write("parts/app/pyproject.toml", f"{APP}dependencies = []\n")
     project.succeeds([NVCCFIX, "run", "--", "uv", "--directory", "parts/app", "add", f"torch=={OLD}", "ext"])
     assert app.fact("ext", ".venv") == OLD
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("feature", ["venv-isolation", "inprocess-build-deps"])
+def test_pips_coming_kinds_of_isolation(pip, feature):
+    pip.folder("undeclared", USES_TORCH)
+    pip.folder("declared", USES_TORCH, requires=["torch"])
+    pip.installs(f"--quiet --use-feature={feature} torch=={OLD} ./undeclared ./declared")
+    assert (pip.fact("undeclared"), pip.fact("declared")) == (OLD, OLD)

@@ -32,12 +32,17 @@ class Torch:
 
 def import_folders(python: str) -> list[str]:
     """Its `sys.path`; empty for no Python."""
-    made = os.lstat(python).st_mtime_ns if os.path.lexists(python) else 0  # uv makes an environment as it goes
-    return list(_ask_folders(python, os.environ.get("PYTHONPATH", ""), made)) if python else []
+    return list(_ask_folders(python, os.environ.get("PYTHONPATH", ""))) if python else []
+
+
+def forget_import_folders() -> None:
+    """Has them asked for again. An installer may have made the environment, or the user's folder of packages."""
+    _ask_folders.cache_clear()
 
 
 @cache
-def _ask_folders(python: str, *cache_key: object) -> list[str]:
+def _ask_folders(python: str, search_path: str) -> list[str]:
+    """The search path is only part of the cache's key."""
     reply = probe(
         [python, "-X", "utf8", "-c", f"import sys\nfor p in sys.path: print({_MARK!r} + p)"], encoding="utf-8"
     )

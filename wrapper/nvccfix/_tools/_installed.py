@@ -63,10 +63,11 @@ def installed_in(folders: Sequence[str]) -> dict[str, Installed]:
 
 @dataclass(frozen=True)
 class Built:
-    """A wheel that a backend has made. `torch` is the version that it imported, and `pyproject` that file's text."""
+    """A wheel that a backend has made. `torch` is the version that it imported, if any; the texts are then there."""
 
     torch: str
     pyproject: str
+    setup: str
 
 
 @dataclass
@@ -88,7 +89,7 @@ def read_notes(path: str) -> Notes:
     notes = Notes()
     for note in _objects(path):
         if "built" in note:
-            notes.built[_name_in(note["built"])] = Built(note["torch"], note["pyproject"])
+            notes.built[_name_in(note["built"])] = Built(note["torch"], note["pyproject"], note["setup"])
         notes.cached |= {_name_in(note["cached"])} if "cached" in note else set()
         notes.stood_in |= {note["stood_in"]} if "stood_in" in note else set()
         notes.shares_cache |= "shared_cache" in note

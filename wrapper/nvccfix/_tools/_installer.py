@@ -15,7 +15,7 @@ from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build, Traits
 from nvccfix._providers.conditions import Conditions
-from nvccfix._toolchain.python import import_folders, installed_torch
+from nvccfix._toolchain.python import forget_import_folders, import_folders, installed_torch
 from nvccfix._tools._installer_words import Words
 from nvccfix._tools._python_builder import PythonBuilder
 from nvccfix._tools.tool import CommandLine, Runner, Site
@@ -147,6 +147,7 @@ class Installer(PythonBuilder):
         if not wanted or self._state(wanted) in self._prepared:
             return False
         has_installed = self._install_first(wanted, scratch, run)
+        forget_import_folders()
         self._prepared.add(self._state(wanted))
         return has_installed
 
@@ -191,6 +192,7 @@ class Installer(PythonBuilder):
         yield from super().outdated_results(conditions, has_stale_objects)
 
     def finish(self, site: Site) -> None:
+        forget_import_folders()
         notes = self.notes()
         for package in sorted(notes.stood_in):
             say(f"build-isolation: a build that requires it got the installed {package}, and no second one")
@@ -234,10 +236,12 @@ class Installer(PythonBuilder):
         return list(filter(is_answered, self.installed().values()))
 
     def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
-        has_built_nothing = self._notes and not self.notes().built and not self.folder
-        return () if has_built_nothing or self.only_asks else super().problems(observation, build)
+        if observation.status:
+            forget_import_folders()
+        has_built_nothing = self.only_asks or (self._notes and not self.notes().built and not self.folder)
+        return () if has_built_nothing and not observation.status else super().problems(observation, build)
 
     def result_problems(self, found: Sequence[Problem], observation: Observation, build: Build) -> Iterable[Problem]:
-        from nvccfix._tools._misfits import misfits
+        from nvccfix._tools._misfits import built_for_no_gpu, misfits
 
-        return misfits(self, found, observation.started) if self.installs else ()
+        return [*misfits(self, found, observation.started), *built_for_no_gpu(self, build)]

@@ -1,20 +1,25 @@
-"""Finds the installed packages that a new build would mend: those that were built for another PyTorch or GPU."""
+"""Finds the installed packages that a new build would mend: those for another PyTorch, another GPU or no GPU."""
 
 import mmap
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from packaging.utils import canonicalize_name
 
+from nvccfix._checks.gave_up import without_a_gpu
 from nvccfix._checks.problem import Problem, Severity
+from nvccfix._cures import gpu_required
+from nvccfix._cures.cure import Build
 from nvccfix._faults.facts import Facts
-from nvccfix._recipe.needs import FreshBuild
+from nvccfix._recipe.needs import FreshBuild, PretendedGpu
 from nvccfix._toolchain.python import installed_torch
 from nvccfix._tools._installed import Built, Installed, Notes
 from nvccfix._tools._pyproject import accepts, parse_toml, torch_to_build_with
 
 _CXX_SYMBOLS = (b"_ZN3c10", b"_ZN2at", b"_ZNK2at", b"@c10@@", b"@at@@")
+_GPU_CODE = (b".nv_fatb",)
 _STABLE_SYMBOLS = (b"aoti_torch_",)
 
 
@@ -60,6 +65,21 @@ def misfits(tool: Installing, found: Sequence[Problem], started: int) -> Iterato
         why = f"{package.name} was built for another GPU"
         needs = (FreshBuild((package.name,), why=why),) if fault.fault == "no-kernel-image" else ()
         yield Problem(fault.fault, "files", Facts(module=package.name), severity=severity, needs=needs)
+
+
+def built_for_no_gpu(tool: Installing, build: Build) -> Iterator[Problem]:
+    """Finds a package from elsewhere whose setup.py has left its CUDA code out. Only its build could read that file."""
+    notes = tool.notes() if tool.fills_its_python and not build.recipe.find(PretendedGpu) else Notes()
+    for name, built in notes.built.items():
+        its_build = replace(build, setup_script=built.setup.encode())
+        package = tool.installed().get(name) if its_build.wants_a_gpu else None
+        if not package or package.folder or any(_holds(path, _GPU_CODE) for path in package.package.binaries):
+            continue
+        for problem in without_a_gpu(build.command, build.environment, bool(build.settings.arch), bool(build.nvcc)):
+            needs = gpu_required.CURE.after(problem, its_build)
+            message = problem.message.replace("no CUDA file was compiled", f"{name} was built without its CUDA code")
+            message = message.replace("to build them,", "to build that, uninstall it, and")
+            yield replace(problem, message=message, needs=(*needs, FreshBuild((name,))) if needs else ())
 
 
 def _built_for_another(package: Installed, built: Built, version: str) -> Iterator[Problem]:

@@ -53,8 +53,10 @@ def upgrades(words: Words, names: Collection[str]) -> bool:
     return words.has("upgrade") or any(each.startswith(tuple(names)) for each in words.values("upgrade-package"))
 
 
-def announcement(wanted: Collection[str]) -> str:
-    return f"build-isolation: installing {' and '.join(sorted(wanted))} first, as your list gives it"
+def announcement(wanted: Collection[str], installed: Mapping[str, Installed]) -> str:
+    present = ", ".join(f"{name} {installed[name].version}" for name in sorted(wanted) if name in installed)
+    line = f"build-isolation: installing {' and '.join(sorted(wanted))} first, as your list gives it"
+    return line + (f"; that may replace your {present}, even if the rest then fails" if present else "")
 
 
 def install_first(tool: Installing, wanted: Collection[str], scratch: str, run: Runner) -> bool:
@@ -70,7 +72,10 @@ def install_first(tool: Installing, wanted: Collection[str], scratch: str, run: 
         first += [entry for entry in entries if entry.name not in names and _NEEDED_BY_TORCH.fullmatch(entry.name)]
         pins = _pin_of_whole_list(tool, entries, scratch, run) if len(first) < len(entries) else []
     return run(
-        Command([*tool.install_words(), *words_for(listing, first, pins, scratch)], message=announcement(wanted))
+        Command(
+            [*tool.install_words(), *words_for(listing, first, pins, scratch)],
+            message=announcement(wanted, tool.installed()),
+        )
     )
 
 

@@ -1,5 +1,6 @@
 """Tells which build tool a command runs."""
 
+import re
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from itertools import pairwise
@@ -10,13 +11,14 @@ from nvccfix._base.programs import program_name, which, without_version
 from nvccfix._tools.tool import BuildTool, CommandLine
 
 PYTHONS = ("python", "py", "pypy")
+_PIPE = re.compile(r"(-[rf]|--(requirements?|file)=)?-|(-\S+?)?/(dev/stdin|(dev|proc/self)/fd/\d+)")
 _PYTHONS_VALUE_OPTIONS = ("-X", "-W")
 
 
 def recognise(words: Sequence[str]) -> BuildTool:
     line = _read(words)
-    reads_stdin = not {"-", "/dev/stdin"}.isdisjoint(words)  # a second attempt would find its input gone
-    known = () if reads_stdin else filter(None, (kind.recognise(line) for kind in _kinds()))
+    reads_a_pipe = any(map(_PIPE.fullmatch, words))  # a second attempt would find its input gone
+    known = () if reads_a_pipe else filter(None, (kind.recognise(line) for kind in _kinds()))
     tool = next(iter(known), None) or BuildTool(line)
     tool.python = tool.python or which("python") or which("python3") or ""
     return tool

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nvccfix._base.programs import WINDOWS, which
+from nvccfix._toolchain.python import forget_import_folders
 from nvccfix._tools._installer_words import UV_PROJECT, Words
 from nvccfix._tools._python_builder import python_in
 from nvccfix._tools._uv import UPGRADING, Uv, variable, working_folder
@@ -125,6 +126,7 @@ class UvProject(Uv):
         if not (wanted <= lock.names and (still_holds or self.words.has("frozen")) and not upgrades(self.words, names)):
             create = [*self.program, "venv", *self.words.only([*_GLOBAL, "python"]), self.environment]
             is_there = os.path.exists(self.environment) or run(Command(create))
+            forget_import_folders()
             return is_there and super()._install_first(wanted, scratch, run)
         installed = self.installed()
         if all(name in installed and installed[name].version in lock.versions(name) for name in wanted):
@@ -134,7 +136,7 @@ class UvProject(Uv):
         options = self.words.only(shared) if self._adds else self.words.without(whole)
         others = [f"--no-install-package={name}" for name in sorted(lock.names - lock.needed_by(names))]
         words = [*self.program, "sync", *options, "--frozen", "--inexact", *others]
-        return run(Command(words, message=announcement(wanted)))
+        return run(Command(words, message=announcement(wanted, installed)))
 
     def commands(self, site: Site) -> list[Command]:
         from nvccfix._tools._uv_builds import steer

@@ -17,7 +17,7 @@ from nvccfix._faults.symptoms import MISSING_MODULE
 _ISOLATED = (
     *(r"pip-build-env", r"getting requirements to build", r"get_requires_for_build", r"builds-v\d", r"build_meta\.py"),
     *(r"the build backend returned an error", r"no-build-isolation", r"installing build dependencies"),
-    r"backend subprocess exited",
+    r"_in_process\.py",
 )
 _OF_SETUP = "packaging numpy psutil wheel Cython pybind11 ninja pip setuptools* torchvision"
 

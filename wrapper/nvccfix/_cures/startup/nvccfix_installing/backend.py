@@ -49,7 +49,8 @@ def _note_wheels(event: str, arguments: "tuple[Any, ...]") -> None:
     if name.endswith(".whl") and name.count("-") >= 4:
         file = getattr(sys.modules.get("torch"), "__file__", None)
         torch = channel.torch_version(os.path.dirname(os.path.dirname(file))) if file else ""
-        channel.note(built=name, torch=torch, pyproject=channel.text_of("pyproject.toml") if torch else "")
+        pyproject, setup = (channel.text_of(each) if torch else "" for each in ("pyproject.toml", "setup.py"))
+        channel.note(built=name, torch=torch, pyproject=pyproject, setup=setup)
 
 
 def _hide_settings(start: str) -> None:

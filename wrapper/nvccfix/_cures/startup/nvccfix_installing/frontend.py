@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from typing import Any
 
-_PIPS_CACHE, _BUILDS_ISOLATION = "pip._internal.cache", "build.env"
+_PIPS_CACHE, _PIPS_ISOLATION, _BUILDS_ISOLATION = "pip._internal.cache", "pip._internal.build_env", "build.env"
 
 
 class _Frontend:
@@ -22,7 +22,7 @@ class _Frontend:
         self._stand_ins = ""
 
     def find_spec(self, name: str, path: "Any" = None, target: object = None) -> "ModuleSpec | None":
-        spec = PathFinder.find_spec(name, path) if name in (_PIPS_CACHE, _BUILDS_ISOLATION) else None
+        spec = PathFinder.find_spec(name, path) if name in (_PIPS_CACHE, _PIPS_ISOLATION, _BUILDS_ISOLATION) else None
         loader: "Any" = spec and spec.loader  # noqa: UP037
         if not hasattr(loader, "exec_module"):
             return None
@@ -30,9 +30,13 @@ class _Frontend:
 
         def execute_and_adjust(module: "Any") -> None:
             execute(module)
-            if module.__name__ == name:
+            if module.__name__ != name:  # a zip file has one loader for all its modules
+                return
+            if name == _PIPS_ISOLATION:
+                self._reach_inner_installer(getattr(module, "InprocessBuildEnvironmentInstaller", None))
+            else:
                 self._reach_children()
-            if module.__name__ == _PIPS_CACHE:
+            if name == _PIPS_CACHE:
                 self._keep_wheels_apart(getattr(module, "SimpleWheelCache", None))
 
         loader.exec_module = execute_and_adjust
@@ -59,12 +63,21 @@ class _Frontend:
     def _with_stand_ins(self, words: "Any") -> "Any":
         """Edits the command by which pip fills a build's environment, and leaves any other as it is."""
         fills = isinstance(words, list) and all(word in words for word in ("install", "--prefix", "--no-user", "--"))
-        if not fills or channel.STANDS_IN not in os.environ or sys.version_info < (3, 8):
-            return words
-        start = words.index("--") + 1
-        return words[:start] + [self._stand_in(word) if "torch" in word.lower() else word for word in words[start:]]
+        start = words.index("--") + 1 if fills else 0
+        return words[:start] + [self._stand_in(word) for word in words[start:]] if fills else words
+
+    def _reach_inner_installer(self, installer: "Any") -> None:
+        """Does the same for a pip that fills that environment without a command."""
+        real = getattr(installer, "install", None)
+        if real:
+            installer.install = lambda instance, requirements, *others, **options: real(
+                instance, [self._stand_in(text) for text in requirements], *others, **options
+            )
 
     def _stand_in(self, text: str) -> str:
+        """Gives a requirement back as it is, unless an installed PyTorch is to meet it."""
+        if "torch" not in text.lower() or channel.STANDS_IN not in os.environ or sys.version_info < (3, 8):
+            return text
         import atexit
         import shutil
         import tempfile
