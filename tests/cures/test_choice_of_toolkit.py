@@ -60,7 +60,7 @@ def test_code_that_needs_more_than_the_driver_has_is_built_with_a_warning(machin
     machine.install("12.4", "13.0")
     show_gpu(machine, "8.6", "12.2")
     need = Toolkit(oldest=(13, 0), instead_of=(12, 4), why="the code is new")
-    cuda, conditions = machine.meet(need)
+    cuda, conditions = machine.meet(SERVED, need)
     assert cuda == (13, 0)
     assert "will NOT run here, since this machine's driver is for CUDA 12.2" in conditions.report.line(need)
 

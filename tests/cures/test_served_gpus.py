@@ -102,6 +102,16 @@ def test_a_toolkit_too_new_for_the_driver_is_replaced(machine, project, with_cud
 
 
 @pytest.mark.large
+def test_a_build_that_fails_with_the_drivers_toolkit_goes_back_to_its_own(machine, project, with_cuda_12):
+    show_gpu(machine, "8.6", "12.2")
+    project.write("k.cu", "int width[CUDART_VERSION / 1000 * 2 - 25];\n" + MAIN)
+    makefile(project, "-arch=sm_35")
+    said = machine.builds("make")
+    assert "the result will NOT run here" in said
+    assert built(project) == [["75", "86"], ["75"]]
+
+
+@pytest.mark.large
 def test_a_shuffle_in_ptx_is_compiled_as_for_pascal(machine, project, with_cuda_12):
     project.write("k.cu", SHUFFLE_IN_PTX)
     makefile(project, "-arch=sm_86")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nvccfix._base.programs import numbers_in
-from nvccfix._binaries.marks import OBJECTS
+from nvccfix._binaries.marks import OBJECTS, compiled_in
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.files import files_below
 from nvccfix._checks.inspection import inspect_files
@@ -48,7 +48,7 @@ def _problem(finding: Finding, files: Sequence[BuiltFile], destination: Destinat
     is_unmet = bool(finding.gpu) and destination.gpus_are_asked and finding.rule == "no-kernel-image"
     is_missing = bool(finding.library) and not finding.loaded
     is_pruned = is_missing and _rests_on_a_view(finding.file)
-    is_off_the_path = is_missing and finding.right_copy and cuda_component(finding.library)
+    is_off_the_path = is_missing and cuda_component(finding.library) and (finding.right_copy or _is_cured(finding.file))
     outdated: list[str] = []
     if finding.gpu:
         outdated = [finding.file, *_objects_without(finding.gpu, folders, destination)]
@@ -79,6 +79,10 @@ def _objects_without(gpu: str, folders: Sequence[str], destination: Destination)
     objects = [entry.path for entry in files_below(folders) if entry.name.endswith(OBJECTS)]
     found = inspect_files(objects, destination, only_cuda=True).files
     return (file.path for file in found if file.has_kernels and gpu not in file.runs_on)
+
+
+def _is_cured(path: str) -> bool:
+    return any(each.marks for each in compiled_in(path, only_marks=True))
 
 
 def _rests_on_a_view(path: str) -> bool:

@@ -48,7 +48,7 @@ def _run_path(problem: Problem, build: Build) -> Needs:
     """Has a result linked again, if the library that it would not find is one of its toolkit's."""
     library, cuda = problem.facts.library, build.cuda
     component, name = cuda_component(library), re.sub(r"^lib|\.so[.\d]*$", "", library)
-    if WINDOWS or not component or not cuda or not (problem.finding and problem.finding.right_copy):
+    if WINDOWS or not component or not cuda or not problem.outdated or problem.circumstances.lost_a_download:
         return []
     is_its_own = name in component.libraries and cuda[0] in (majors_with(library) or cuda[:1])
     return (

@@ -9,6 +9,7 @@ from nvccfix._cures._gpus import TORCH_VARIABLE, asked_for, chosen, is_left_to_p
 from nvccfix._cures.cure import Build
 from nvccfix._providers.conditions import Conditions, Unmet
 from nvccfix._recipe.needs import Architectures, ServedGpus, Toolkit
+from nvccfix._recipe.recipe import Recipe
 from nvccfix._rules.registry import MACHINE_CODE_VARIABLE
 
 # CMake takes this from the cache when it detects no GPU.
@@ -38,13 +39,18 @@ def takes_another_toolkit(build: Build) -> bool:
 
 def with_serving_toolkit(need: ServedGpus, build: Build, provide: Callable[[Build], Conditions]) -> Conditions:
     """Meets the whole recipe with a toolkit that this machine's case calls for, and that is therefore not stored."""
-    why = demand.why if (demand := unmet_demand(build)) else ""
+    demand = unmet_demand(build)
+    why = demand.why if demand else ""
     toolkit = Toolkit(near=need.instead_of, instead_of=need.instead_of, pytorch=need.pytorch, why=why)
     try:
-        conditions = provide(replace(build, recipe=build.recipe.adding([toolkit])))
+        conditions = provide(replace(build, recipe=Recipe((toolkit, *build.recipe))))
     except Unmet as reason:
         raise Unmet(need if reason.need is toolkit else reason.need, str(reason)) from None
     conditions.report.ways[need.topic] = conditions.report.line(toolkit)
+    if demand and not demand.is_asked and build.cuda and any(each.on_trial for each in build.recipe):
+        why = "the build fails with the toolkit that would serve this machine"
+        own = Toolkit(build.cuda, near=build.cuda, instead_of=build.cuda, cure=need.cure, why=why)
+        conditions.alternatives.append(own)
     return conditions
 
 

@@ -12,19 +12,20 @@ from nvccfix._toolchain.supplies import real_toolkit
 def settle_in(need: Toolkit, build: Build, conditions: Conditions) -> None:
     """Gives `build.nvcc` a host compiler, has it serve the GPUs, and says where it cannot."""
     own = real_toolkit(build.own_nvcc).version() if build.own_nvcc else None
-    if build.cuda == need.instead_of == own:
-        return
-    if need.origin != "user":  # an older toolkit accepts the project's old list, and a newer one's PTX may not load
-        provide_machine_code(conditions)
-    remarks = ""
-    try:
-        if not build.recipe.find(HostCompiler):
-            remarks = provide_for_new_toolkit(need.pytorch, build, conditions)
-    except Declined as reason:
-        if need.is_optional:  # otherwise the attempt will tell, since the project may have a compiler of its own
-            raise Unmet(need, str(reason)) from None
+    remarks = "" if build.cuda == need.instead_of == own else _equip(need, build, conditions)
     for demand in (each for each in demands(build) if build.cuda not in each.releases):
         remarks += f"; the result will NOT run here, since {demand}"
     ways = conditions.report.ways
     for topic in (each.topic for each in build.recipe if isinstance(each, Toolkit | Component) and each.topic in ways):
         ways[topic] += remarks
+
+
+def _equip(need: Toolkit, build: Build, conditions: Conditions) -> str:
+    if need.origin != "user":  # an older toolkit accepts the project's old list, and a newer one's PTX may not load
+        provide_machine_code(conditions)
+    try:
+        return "" if build.recipe.find(HostCompiler) else provide_for_new_toolkit(need.pytorch, build, conditions)
+    except Declined as reason:
+        if need.is_optional:
+            raise Unmet(need, str(reason)) from None
+        return ""  # the attempt will tell, since the project may have a compiler of its own

@@ -10,7 +10,8 @@ from nvccfix._cures._old_names import PARTS
 from nvccfix._cures.cure import Build
 from nvccfix._cures.removed_cuda_api import headers_for
 from nvccfix._providers.conditions import Conditions, Unmet
-from nvccfix._recipe.needs import Headers, Imitation, Need, OldBehaviour, ServedGpus, Toolkit
+from nvccfix._providers.gpus import provide_machine_code
+from nvccfix._recipe.needs import Headers, Imitation, Need, OldBehaviour, Toolkit
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._rules.registry import IN_STEP_VARIABLE
 from nvccfix._toolchain.choice import Wanted
@@ -57,10 +58,10 @@ def _real(need: OldBehaviour, last: Version, reason: str, build: Build, provide:
     needs: list[Need] = []
     if lacking := _STILL_NEEDED[last].intersection(need.parts):
         needs.append(_headers(need, lacking, reason))
-    served = [ServedGpus(need.instead_of)] if toolkit.is_optional else []
-    recipe = Recipe((*build.recipe.without([toolkit]), toolkit)).adding([*needs, *served])
+    recipe = Recipe((*build.recipe.without([toolkit]), toolkit)).adding(needs)
     with without_asking(not need.cannot_be_imitated):
         conditions = provide(replace(build, recipe=recipe))
+    provide_machine_code(conditions)
     if "warps" in real:
         conditions.environment.variables[IN_STEP_VARIABLE] = "1"
         conditions.marks.add(f"{TOOLKIT}_in_step")  # a file with no warp calls may rely on that too

@@ -21,7 +21,7 @@ def choose_toolkit(need: Toolkit, build: Build) -> str:
     possible, problem = _possible(need, build)
     wanted, is_binding = possible, False
     for demand in demands(build):
-        must_hold = demand.is_asked or bool(build.recipe.find(ServedGpus))
+        must_hold = demand.is_asked or need.is_optional or _serving_comes_first(build)
         if not (narrowed := wanted.within(demand.releases)).is_empty:
             is_binding |= must_hold
             wanted = narrowed
@@ -35,6 +35,12 @@ def choose_toolkit(need: Toolkit, build: Build) -> str:
         if not is_binding and (nvcc := _installed(possible, build)):
             return nvcc
         raise
+
+
+def _serving_comes_first(build: Build) -> bool:
+    """Tells whether the GPUs' need is the later one. A toolkit that the code has asked for since outweighs it."""
+    rivals = [need for need in build.recipe if isinstance(need, Toolkit | ServedGpus)]
+    return bool(rivals) and isinstance(rivals[-1], ServedGpus)
 
 
 def _possible(need: Toolkit, build: Build) -> tuple[Wanted, str]:

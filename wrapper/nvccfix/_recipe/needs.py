@@ -71,7 +71,7 @@ class Toolkit(BaseNeed):
     instead_of:  the release that the build would take by itself, whose objects are then stale.
     pytorch:     it must be of the major release that the build's PyTorch was built for.
     is_a_guess:  it is not worth a download.
-    is_optional: there is another way, so it is of no use without a host compiler.
+    is_optional: there is another way, so it is of no use without a host compiler, or if it cannot serve the GPUs.
     has_turned:  it took the place of a need for other releases. That happens once, or the two would take turns.
     """
 

@@ -12,6 +12,12 @@ from nvccfix._faults.symptoms import error_code
 
 SIGNATURES = (
     Signature(
+        "error: this toolkit cannot build for a GPU that --arch names, so the compile is stopped",
+        r"this toolkit cannot build for a gpu that --arch names",
+        meaning="nvccfix has stopped a compile whose result would not run on a GPU of `--arch`.",
+        advice="Take a toolkit that has that GPU, with `--fetch` or `--cuda`, or leave the GPU out of `--arch`.",
+    ),
+    Signature(
         "NVIDIA GeForce RTX 5090 with CUDA capability sm_120 is not compatible with the current PyTorch installation.",
         (
             r"capability sm_<architecture> is not compatible with",
