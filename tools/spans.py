@@ -98,7 +98,7 @@ def _is_public(name: str, library: str) -> bool:
 def later_members(folders: dict[str, Path]) -> Iterator[tuple[str, str]]:
     """Dates each member by the first release that has the word at all, so that a date is never too late."""
     found = {release: members_in(folder) for release, folder in folders.items() if any(folder.glob("*cccl*"))}
-    for name in set[str]().union(*(declared for _, declared in found.values())):
+    for name in found[RELEASES[-1]][1]:  # one that has gone again is not missed for being too new
         if (first := next(release for release, (words, _) in found.items() if name in words)) != next(iter(found)):
             yield f"member {first} - ", name
 

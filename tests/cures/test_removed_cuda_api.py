@@ -58,6 +58,10 @@ def test_code_that_knows_later_gpus_is_never_compiled_as_for_pascal(project, sou
     assert "before Volta" in need.note
 
 
+def test_nor_is_code_whose_sources_are_out_of_sight(project):
+    assert after(removed_cuda_api, build_in(project), symbol="__shfl") == [Headers(CURE, ("warps",))]
+
+
 @pytest.mark.parametrize(
     ("symbol", "last", "supplied", "kind"),
     [

@@ -49,6 +49,11 @@ class _Sources:
     warp_calls_in_ptx: set[str] = field(default_factory=set)
     knows_later_gpus: bool = False
 
+    @property
+    def suit_pascal(self) -> bool:
+        """Tells whether the warp calls are in sight, and nothing beside them would be lost under compute_60."""
+        return bool("warps" in self.parts or self.warp_calls_in_ptx) and not self.knows_later_gpus
+
 
 def _after(problem: Problem, build: Build) -> Needs:
     facts = problem.facts
@@ -100,7 +105,7 @@ def _read(build: Build) -> _Sources:
 def _needs(shown: set[str], sources: _Sources, build: Build) -> Needs:
     """`shown` are the parts that the log asks for. The headers come as such only where nothing has to be imitated."""
     parts = shown | sources.parts | parts_in_force(build, _CURE)
-    real = (shown & _PORTED.keys() | sources.unported) - ({"warps"} if sources.knows_later_gpus else set())
+    real = (shown & _PORTED.keys() | sources.unported) - (set() if sources.suit_pascal else {"warps"})
     if _CURE in build.settings.enabled or not (real or build.recipe.find(OldBehaviour)):
         return [headers_for(parts)]
     is_on_old_toolkit = build.recipe.find(OldBehaviour) and (build.cuda or (13, 0)) < (13, 0)
@@ -117,12 +122,12 @@ def _old_behaviour(parts: set[str], real: set[str], build: Build, cannot_be_imit
 
 
 def _real_warp_calls(name: str, sources: _Sources, build: Build) -> Needs:
-    if not sources.knows_later_gpus:
+    if sources.suit_pascal:
         return [_old_behaviour(sources.parts, {"warps", *sources.unported}, build, cannot_be_imitated=True)]
     why = f"the code uses {name} without .sync in PTX, which no header reaches"
     if (build.cuda or (0, 0)) > (12, 9):
         return [build.toolkit(why, newest=(12, 9))]  # enough if the project's list has only GPUs before Volta
-    raise Declined(f"{why}, and its code for later GPUs would be lost under compute_60; change it to {name}.sync")
+    raise Declined(f"{why}, and code for later GPUs might be lost under compute_60; change it to {name}.sync")
 
 
 def headers_for(names: set[str]) -> Headers:

@@ -25,7 +25,7 @@ def finish_nvcc(program: str, plan: Plan, changes: Mapping[str, str], settings: 
     words = plan.argv[len(plan.call.launchers) + 1 :]
     is_futile = entry and any(finding.is_futile for finding in plan.findings)
     if is_futile and "no-kernel-image" not in settings.disabled and is_real_work(plan.call.words, is_nvcc=True):
-        say("no-kernel-image: error: this toolkit cannot build for a GPU that --arch names, so the compile is stopped")
+        say("no-kernel-image: error: stopped, since --arch cannot be met")
         note_end(entry, 1, True)
         return 1
     if "-c" in words and not os.environ.get(MARKS_VARIABLE):  # the usual compile of a healthy build

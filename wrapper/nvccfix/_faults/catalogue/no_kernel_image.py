@@ -12,8 +12,8 @@ from nvccfix._faults.symptoms import error_code
 
 SIGNATURES = (
     Signature(
-        "error: this toolkit cannot build for a GPU that --arch names, so the compile is stopped",
-        r"this toolkit cannot build for a gpu that --arch names",
+        "error: stopped, since --arch cannot be met",
+        r"since --arch cannot be met",
         meaning="nvccfix has stopped a compile whose result would not run on a GPU of `--arch`.",
         advice="Take a toolkit that has that GPU, with `--fetch` or `--cuda`, or leave the GPU out of `--arch`.",
     ),
