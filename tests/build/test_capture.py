@@ -109,3 +109,17 @@ def test_a_menu_or_a_pager_gets_its_keys(project, monkeypatch, program):
     project.write("menu.py", program)
     project.makefile(f"@timeout --foreground 60 {sys.executable} menu.py")
     assert on_terminal([NVCCFIX, "run", "--", "make"], typed_after=b"menu", key=b"q")[0] == 0
+
+
+def test_a_question_on_the_error_stream_gets_its_answer(project):
+    line = [NVCCFIX, "run", "--", "sh", "-c", "echo ask; read x <&2; echo got $x"]
+    assert b"got y" in on_terminal(line, typed_after=b"ask", key=b"y\n")[1]
+
+
+def test_a_schedulers_notice_reaches_the_build_and_ends_nothing(project):
+    script = "trap 'echo noted; kill $!' USR1; sleep 20 & kill -USR1 $PPID; wait; exit 0"
+    assert project.succeeds([NVCCFIX, "run", "--", "sh", "-c", script]).stdout == "noted\n"
+
+
+def test_a_signal_is_told_by_its_name(project):
+    project.fails([NVCCFIX, "run", "--", "sh", "-c", "kill -SEGV $$"], "ended by signal 11 (Segmentation fault)")

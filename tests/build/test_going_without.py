@@ -1,5 +1,6 @@
 """Builds that look for CUDA, give up, and succeed without it. The machine's toolkit is where they do not look."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -308,3 +309,15 @@ def test_what_a_configure_step_says(output, parts):
 )
 def test_what_switches_cuda_off(line, is_off):
     assert is_switched_off(line.split(), {}) == is_off
+
+
+@pytest.mark.usefixtures("autoconf")
+def test_a_makefile_that_was_edited_after_configure_is_not_overwritten(machine, project):
+    project.succeeds("./configure")
+    (project / "Makefile").write_text(text := (project / "Makefile").read_text() + "# mine\n")
+    os.utime(project / "Makefile", ns=(time := (project / "config.log").stat().st_mtime_ns + 1, time))
+    assert (
+        "would overwrite your changes to Makefile"
+        in project.run(machine.nvccfix("run", "--arch", "86", "--", "make")).stderr
+    )
+    assert (project / "Makefile").read_text() == text

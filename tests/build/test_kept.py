@@ -98,3 +98,56 @@ def test_a_move_to_another_toolkit_keeps_the_users_own_entries(project):
     assert "CUDA_SHARED_LIBRARY:BOOL=ON" in cache
     assert "libcudnn.so" in cache
     assert "cuda-12.9" in next(line for line in cache.splitlines() if line.startswith("CUDA_cudart_LIBRARY"))
+
+
+SAYS_ITS_SPEED = '#include <stdio.h>\nint main(void) {\n#ifdef FAST\nprintf("fast");\n#endif\n}\n'
+
+
+def test_a_build_preset_leads_to_its_folder(project):
+    flag = write_sources(project)
+    project.cmake_project(f"include_directories({flag[2:]})\nadd_executable(app runtime.c device.c main.c)", "", "C")
+    base = {"name": "base", "hidden": True, "binaryDir": "$env{OUT}/${presetName}", "environment": {"OUT": "out"}}
+    project.write("base.json", json.dumps({"version": 4, "configurePresets": [base]}))
+    presets = {"configurePresets": [{"name": "a", "inherits": "base", "generator": "Ninja"}]}
+    presets |= {"version": 4, "include": ["base.json"], "buildPresets": [{"name": "b", "configurePreset": "a"}]}
+    project.write("CMakePresets.json", json.dumps(presets))
+    project.succeeds(f"{RUN} cmake --preset a")
+    project.succeeds(f"{RUN} cmake --build --preset b")
+    edit(project / "device.c")
+    project.succeeds("cmake --build --preset b")
+    assert printed(project, "out/a/app") == RIGHT
+
+
+def test_a_projects_own_hook_is_not_displaced(project):
+    project.write("m.c", SAYS_ITS_SPEED)
+    project.write("hook.cmake", "add_compile_definitions(FAST)")
+    hook = 'set(CMAKE_PROJECT_INCLUDE_BEFORE ${CMAKE_SOURCE_DIR}/hook.cmake CACHE FILEPATH "")'
+    project.cmake_project("add_executable(app m.c)", hook, "C")
+    assert "-- nvccfix" in project.succeeds(f"{RUN} cmake -B build -G Ninja").stdout
+    project.succeeds("cmake --build build")
+    assert printed(project, "build/app") == "fast"
+
+
+@pytest.mark.parametrize("is_set", [True, False])
+def test_a_choice_from_the_environment_is_not_configured_away(project, is_set):
+    flag = write_sources(project)
+    project.write("m.c", SAYS_ITS_SPEED)
+    choice = "if(DEFINED ENV{FAST})\nadd_compile_definitions(FAST)\nendif()"
+    project.cmake_project(
+        f"include_directories({flag[2:]})\n{choice}\nadd_executable(app m.c)\nadd_library(l main.c)", "", "C"
+    )
+    project.succeeds(f"{RUN} cmake -B build -G Ninja", **({"FAST": "1"} if is_set else {}))
+    assert ("with any of FAST set" in project.succeeds(f"{RUN} ninja -C build").stderr) == is_set
+    assert printed(project, "build/app") == ("fast" if is_set else "")
+
+
+def test_meson_keeps_the_users_native_file_and_needs_no_data_folder_for_c(project):
+    project.write("m.c", SAYS_ITS_SPEED)
+    project.write("meson.build", "project('p', 'c')\nexecutable('app', 'm.c')\n")
+    project.write("my.ini", "[built-in options]\nc_args = ['-DFAST']\n")
+    project.succeeds("meson setup build --native-file my.ini")
+    project.succeeds(f"{RUN} meson setup --wipe build", XDG_DATA_HOME=project / "data")
+    shutil.rmtree(project / "data")
+    project.succeeds("meson setup --wipe build")
+    project.succeeds("ninja -C build")
+    assert printed(project, "build/app") == "fast"

@@ -82,3 +82,11 @@ def test_each_change_becomes_its_need(project, monkeypatch, change, need):
         json.dumps({"format": 1, "project": "p", "cures": {"s": [{**change, "stamps": {}}]}, "built": {}})
     )
     assert [*Memory("p", "s").recall()] == [need]
+
+
+def test_forget_has_the_old_releases_objects_made_again_although_they_have_no_mark(project, old):
+    makefile(project, "p")
+    project.succeeds(f"{old} run -- make -C p")
+    edit(project / "p/device.c")
+    project.succeeds(f"{NVCCFIX} run --forget -- make -C p")
+    assert printed(project, "p/app") == RIGHT

@@ -162,3 +162,63 @@ def test_a_header_of_ours_that_has_gone_does_not_stop_make(project):
     makefile(project, more=f"main.o: {PACKAGE}/_cures/headers/removed-cuda-api/first/moved.h\n")
     project.succeeds(f"{NVCCFIX} run --enable removed-cuda-api -- make")
     assert printed(project) == RIGHT
+
+
+LINK = "app: {0} main.o runtime.o\n\tcc main.o {0} runtime.o -o $@\n"
+LAYOUTS = {
+    "another ending": LINK.format("device.c_o") + "%.c_o: %.c\n\tcc $(CFLAGS) -c $< -o $@",
+    "thin archive": LINK.format("libd.a") + "libd.a: device.c\n\tcc $(CFLAGS) -c $< -o d.x && ar rcsT $@ d.x",
+    "beside the project": LINK.format("../libd.a") + "../libd.a: device.o\n\tar rcs $@ $<",
+    "installed copy": LINK.format("$(UP)/libd.a")
+    + "$(UP)/libd.a: libd.a\n\tcp $< $@\nlibd.a: device.o\n\tar rcs $@ $<",
+    "libtool": "app: device.lo main.o runtime.o\n\tcc main.o .libs/device.o runtime.o -o $@\n"
+    "device.lo: device.c\n\tmkdir -p .libs && cc $(CFLAGS) -c $< -o .libs/device.o && touch $@",
+    "precompiled header": LINK.format("device.o")
+    + "CPPFLAGS = -include all.h\nmain.o device.o: all.h.gch\nruntime.o: CPPFLAGS =\n"
+    "all.h.gch: all.h\n\tcc $(CFLAGS) -x c-header $< -o $@",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_stale_code_is_found_wherever_the_build_puts_it(project, layout):
+    project.write("p/all.h", "#include <cuda_runtime_api.h>\n")
+    project.write("p/Makefile", f"CFLAGS = {write_sources(project, 'p')}\nUP = {project.folder}\n{LAYOUTS[layout]}\n")
+    project.succeeds(f"{RUN} make -C p")
+    assert printed(project, "p/app") == RIGHT
+    assert "cc " not in project.succeeds(f"{RUN} make -C p").stdout
+
+
+def test_a_rule_that_unpacks_sources_is_not_set_off(project):
+    rule = "libd.a: d.tar\n\ttar xf d.tar\n\tcc $(CFLAGS) -c device.c && ar rcs $@ device.o\n"
+    project.write("Makefile", f"CFLAGS = {write_sources(project)}\n{LINK.format('libd.a')}{rule}")
+    project.succeeds("tar cf d.tar device.c")
+    project.succeeds("make libd.a")
+    edit(project / "device.c")
+    project.fails(f"{RUN} make", "not linking libd.a")
+    assert "edited" in (project / "device.c").read_text()
+
+
+def test_the_mark_is_no_part_of_an_objects_data(project):
+    project.write("data.c", "const char text[] = {'a', 'b'};")
+    makefile(project, more="data: data.o\n\tobjcopy -O binary -j .rodata $< $@\n")
+    project.succeeds(f"{RUN} make app data")
+    assert b"nvccfix_mark" in (project / "data.o").read_bytes()
+    assert (project / "data").read_bytes() == b"ab"
+
+
+def test_a_raised_standard_goes_with_its_library_and_then_stops_no_link(project):
+    project.write("m.cu", "#include <thrust/detail/config.h>\nlong year() { return __cplusplus; }\n")
+    project.write("main.cpp", "int main() {}")
+    project.write("Makefile", "m.o: m.cu\n\tnvcc -std=c++14 -c m.cu\napp: main.o\n\tnvcc main.o vendor.o -o app\n")
+    project.succeeds(f"{RUN} make")
+    (project / "m.o").rename(project / "vendor.o")
+    project.write("m.cu", "")
+    assert "dropped the cure cxx-standard" in project.succeeds(f"{RUN} make app").stderr
+
+
+def test_forget_leaves_the_projects_below_its_folder_alone(project):
+    makefile(project, "p")
+    project.succeeds(f"{RUN} make -C p")
+    before = (project / "p/main.o").stat().st_mtime_ns
+    project.succeeds(f"{NVCCFIX} run --forget")
+    assert (project / "p/main.o").stat().st_mtime_ns == before

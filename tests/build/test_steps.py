@@ -143,3 +143,9 @@ def test_cures_reach_a_compiler_in_a_cleared_environment(project):
     project.write("k.cpp", "#include <cuda_runtime_api.h>\nint main() { return !cudaGetErrorName(cudaSuccess); }\n")
     project.makefile("env -i PATH=/usr/bin:/bin g++ k.cpp -o app -lcudart", "env -i ./app")
     assert "succeeded in 2 attempts" in project.succeeds(f"{RUN} make").stderr
+
+
+def test_a_step_keeps_the_functions_that_the_script_exports(project):
+    project.makefile("@module load cuda", head="SHELL = /bin/bash")
+    project.write("build.sh", 'module() { echo "loaded $2"; }\nexport -f module\nmake\n')
+    assert project.succeeds(f"{RUN} bash build.sh").stdout == "loaded cuda\n"

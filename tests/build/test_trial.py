@@ -1,5 +1,7 @@
 """The loop in this process: its attempts only write a log. A cure is on trial until its fault has gone."""
 
+from dataclasses import replace
+
 import pytest
 
 from nvccfix._base import limits
@@ -8,6 +10,7 @@ from nvccfix._build.loop import Loop
 from nvccfix._build.memory import Memory
 from nvccfix._build.planner import Planner
 from nvccfix._build.project import open_project
+from nvccfix._checks.log import read_log
 from nvccfix._checks.observation import CompilerCall, Observation
 from nvccfix._cures.cure import Cure
 from nvccfix._recipe.needs import Headers, Jobs, OldCMakePolicies, RepairedProbes
@@ -35,6 +38,9 @@ class Scripted:
 
     def will_rebuild(self, paths):
         return False
+
+    def why_not_again(self, observation):
+        return ""
 
     def compiles_unaided(self, call, plan):
         return self._compiles
@@ -159,3 +165,11 @@ def test_a_coloured_traceback_gets_its_cure(run):
     )
     run(log, "")
     assert run.workshop.plans[1].conditions.environment.variables["TORCH_CUDA_ARCH_LIST"]
+
+
+def test_a_cure_is_not_stored_if_the_same_error_only_loses_its_name(run, monkeypatch):
+    """Under a toolkit that has the function, the same line is no longer a known fault."""
+    readings = iter([read_log, lambda *given, **named: replace(read_log(*given, **named), problems=[])])
+    monkeypatch.setattr("nvccfix._checks.log.read_log", lambda *given, **named: next(readings)(*given, **named))
+    run(OLD_CALL, OLD_CALL)
+    assert run.stored == []

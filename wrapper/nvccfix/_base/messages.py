@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 BUILD_COMMAND = "BUILD COMMAND"
 RUN = f"nvccfix run -- {BUILD_COMMAND}"
 FETCH = f"nvccfix run --fetch -- {BUILD_COMMAND}"
+START = "nvccfix run --fetch --retry -- PROGRAM"
 
 
 class UsageError(Exception):

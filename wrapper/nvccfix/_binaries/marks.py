@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 OBJECTS = (".o", ".obj", ".os")
+PRECOMPILED_HEADERS = (".gch", ".pch")
 LIBRARIES = (".a", ".lib", ".so", ".pyd")
 
 _PREFIX = "nvccfix_mark__"
@@ -66,12 +67,24 @@ def compiled_in(path: str, only_marks: bool = False) -> list[Compiled]:
         if not os.path.isfile(path):
             return []
         with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            if content[:8] == b"!<thin>\n":
+                return _in_thin_archive(path, content, only_marks)
             is_archive = content[:8] == b"!<arch>\n"
             spans = _members(content) if is_archive else [(0, len(content))]
             found = (_read(path, content, start, end, is_archive, only_marks) for start, end in spans)
             return [each for each in found if each]
-    except (OSError, ValueError, IndexError, OverflowError, struct.error):
+    except (OSError, ValueError, IndexError, OverflowError, StopIteration, RecursionError, struct.error):
         return []
+
+
+def is_outdated_header(path: str, marks: Iterable[str]) -> bool:
+    """Tells a precompiled header that was made without these marks, and that a cure may change."""
+    try:
+        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            name = mark_name(marks)
+            return content.find(name.encode()) < 0 and ("__std" in name or content.find(b"cuda") >= 0)
+    except (OSError, ValueError):
+        return False
 
 
 def _members(archive: mmap.mmap) -> Iterator[tuple[int, int]]:
@@ -80,6 +93,21 @@ def _members(archive: mmap.mmap) -> Iterator[tuple[int, int]]:
         size = abs(int(archive[start - 12 : start - 2]))
         yield start, start + size
         start += size + size % 2 + _MEMBER_HEADER_BYTES
+
+
+def _in_thin_archive(path: str, archive: mmap.mmap, only_marks: bool) -> list[Compiled]:
+    """Reads the files that it lists in its table of names, which is one of its first two members."""
+    start, end = next(span for _, span in zip("12", _members(archive), strict=False) if _is_names(archive, span[0]))
+    names = (os.fsdecode(name) for name in archive[start:end].split(b"/\n"))
+    files = (os.path.join(os.path.dirname(path), name) for name in names if not name.endswith(LIBRARIES))
+    found = [each for file in files for each in compiled_in(file, only_marks)]
+    for each in found:
+        each.path, each.is_library = path, True
+    return found
+
+
+def _is_names(archive: mmap.mmap, start: int) -> bool:
+    return archive[start - _MEMBER_HEADER_BYTES : start].startswith(b"// ")
 
 
 def _read(path: str, content: mmap.mmap, start: int, end: int, member: bool, only_marks: bool) -> Compiled | None:

@@ -8,12 +8,14 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nvccfix._base.files import write_atomically
 from nvccfix._base.messages import say
 from nvccfix._base.programs import program_name
 from nvccfix._base.settings import ERRORS_VARIABLE
 from nvccfix._build import steps
 from nvccfix._build.ageing import Ageing, age_cured
-from nvccfix._build.capture import Capture
+from nvccfix._build.capture import Capture, Echo
+from nvccfix._build.input import Input
 from nvccfix._build.journal import read_journal
 from nvccfix._build.logs import Log, save_log
 from nvccfix._build.planner import Plan, surviving
@@ -22,7 +24,7 @@ from nvccfix._build.project import Project
 from nvccfix._build.wiring import Wiring
 from nvccfix._checks.observation import CompilerCall, Observation
 from nvccfix._checks.stale import FAULT as STALE_OBJECT
-from nvccfix._launch.watched import IS_BROKEN, IS_RETRIED, STARTED
+from nvccfix._launch.watched import IS_BROKEN, IS_RETRIED, STALE_LIBRARIES, STARTED
 from nvccfix._tools.tool import Command
 
 _SHELLS = ("sh", "bash", "zsh", "fish", "cmd", "powershell", "pwsh")
@@ -35,6 +37,8 @@ class Attempts:
     library:     the one to preload, if any.
     has_steps:   each build tool that the command starts gets a loop of its own.
     is_a_rerun:  the user has seen the first attempt fail already, so its output goes only to the log.
+    echo:        keeps a later attempt from repeating what an earlier one has printed.
+    repeats_any_goal:  the user allows a goal to run again that has succeeded.
     """
 
     project: Project
@@ -42,6 +46,8 @@ class Attempts:
     scratch: str
     has_steps: bool = False
     is_a_rerun: bool = False
+    echo: Echo | None = None
+    repeats_any_goal: bool = False
     told: set[str] = field(default_factory=set)
     last_status: int | None = None
     _folders: list[str] = field(default_factory=list)
@@ -49,7 +55,8 @@ class Attempts:
     _interruption: Ending | None = None
 
     def __post_init__(self) -> None:
-        self.ageing = Ageing(self.project.tool)
+        self.ageing = Ageing(self.project.tool, self.project.memory.record.results)
+        self._input = Input()
 
     def prepare(self, plan: Plan) -> bool:
         def run(command: Command) -> bool:
@@ -77,7 +84,8 @@ class Attempts:
         commands = [Command(tool.line.words)]
         with surviving("the look at the build folder"):
             commands = tool.commands(wiring.site)
-        with self._ageing(plan, started), self._capture() as (log, capture):
+        self._input.rewind()
+        with self._ageing(plan, started, journal), self._capture() as (log, capture):
             streams = capture.streams if capture else (None, None)
             ending = self._interruption or _run_all(commands, dict(wiring.site.environment), streams)
             self.last_status = ending.status
@@ -87,13 +95,25 @@ class Attempts:
         self._folders += wiring.adopted_folders()
         lost = capture.error if capture else ""
         observation = Observation(ending.status, log.path, read_journal(journal), ending.is_interrupted, started, lost)
+        observation.earlier_results = [*filter(os.path.isfile, self.project.memory.record.results)]
+        observation.unfinished = self.ageing.unfinished()
         steps.gather(journal, observation)
+        if observation.status and not observation.is_interrupted:
+            with surviving("the look at the build folder"):
+                self.ageing.add_unfinished(tool.unfinished(observation))
         if (observation.status or observation.carried_on) and not observation.is_interrupted:
             observation.log = save_log(log.path, self.scratch)
         return observation
 
     def will_rebuild(self, paths: Iterable[str]) -> bool:
         return self.ageing.add(paths)
+
+    def why_not_again(self, observation: Observation) -> str:
+        if self._input.is_used_up():
+            return "it has used up its standard input"
+        is_done = not (observation.status or observation.carried_on or self.repeats_any_goal)
+        goal = self.project.tool.goal_with_effects() if is_done else ""
+        return goal and f"its goal {goal} has succeeded, and may do more than build"
 
     def compiles_unaided(self, call: CompilerCall, plan: Plan) -> bool:
         from nvccfix._build.unaided import compiles_unaided
@@ -116,11 +136,12 @@ class Attempts:
             path.unlink(missing_ok=True)
 
     @contextmanager
-    def _ageing(self, plan: Plan, started: int) -> Iterator[None]:
+    def _ageing(self, plan: Plan, started: int, journal: str) -> Iterator[None]:
         if STALE_OBJECT in plan.build.settings.disabled:
             yield
         else:
-            with self.ageing.during(plan.conditions, started):
+            with self.ageing.during(plan, started) as libraries:
+                write_atomically(journal + STALE_LIBRARIES, os.fsencode("\0".join(libraries)))
                 yield
 
     @contextmanager
@@ -128,7 +149,8 @@ class Attempts:
         log, is_silent, self.is_a_rerun = Log(self.scratch), self.is_a_rerun, False
         self._logs.append(log.path)
         try:
-            with nullcontext() if _is_interactive(self.project.tool.line.words) else Capture(log, is_silent) as capture:
+            is_interactive = _is_interactive(self.project.tool.line.words)
+            with nullcontext() if is_interactive else Capture(log, is_silent, self.echo) as capture:
                 yield log, capture
         finally:
             log.close()

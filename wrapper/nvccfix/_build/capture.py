@@ -8,6 +8,8 @@ import stat
 import sys
 import threading
 from contextlib import suppress
+from itertools import takewhile
+from operator import eq
 
 from nvccfix._build.logs import Log
 
@@ -20,14 +22,37 @@ _QUIET_SECONDS = 0.25
 _MOST_LATE_CHUNKS = 256  # more than a pipe or a terminal can hold
 # Whoever reads a pipe waits for its end, so one is held for a job in the background only while that keeps writing.
 _PIPE_PATIENCE_SECONDS = 5
+_MOST_ECHOED = 1 << 20
+
+
+class Echo:
+    """Keeps a step's second attempt from printing again what its first did, since a script may use that as data."""
+
+    def __init__(self) -> None:
+        self._said = self._ahead = self._line = b""
+
+    def start_again(self) -> None:
+        self._ahead, self._line = self._said, b""
+
+    def news(self, chunk: bytes) -> bytes:
+        """Passes on all from the first line that differs."""
+        same = sum(1 for _ in takewhile(bool, map(eq, self._ahead, chunk)))
+        self._line = (self._line + chunk[:same]).rpartition(b"\n")[2]
+        if same == len(chunk):
+            self._ahead = self._ahead[same:]
+            return b""
+        news = (self._line if same < len(self._ahead) else b"") + chunk[same:]
+        self._ahead = self._line = b""
+        self._said += news if len(self._said) < _MOST_ECHOED else b""
+        return news
 
 
 class _Stream(threading.Thread):
     """Stands between the build and one of our own descriptors. `error` is why that took no more, if it did."""
 
-    def __init__(self, target: int | None, log: Log) -> None:
+    def __init__(self, target: int | None, log: Log, echo: "Echo | None" = None) -> None:
         super().__init__(daemon=True)
-        self._descriptor, self._log = target, log
+        self._descriptor, self._log, self._echo = target, log, echo
         self._chunks, self._is_reading, self._is_over, self._is_open = 0, True, False, True
         self.error = ""
         if sys.platform != "win32":
@@ -48,7 +73,7 @@ class _Stream(threading.Thread):
                     break
                 self._chunks, self._is_reading, late = self._chunks + 1, False, late + self._is_over
                 self._log.write(chunk)
-                self._pass_on(chunk)
+                self._pass_on(self._echo.news(chunk) if self._echo else chunk)
                 self._is_reading = True
             else:
                 return  # something that the build has left running holds the other end
@@ -126,12 +151,15 @@ class _Stream(threading.Thread):
 class Capture:
     """Gives the build `streams` as its stdout and stderr. If `is_silent`, only the log gets what it writes."""
 
-    def __init__(self, log: Log, is_silent: bool = False) -> None:
+    def __init__(self, log: Log, is_silent: bool = False, echo: Echo | None = None) -> None:
         # One stream for both keeps their order. Windows does not tell two pipes or consoles apart.
         out, error = os.fstat(1), os.fstat(2)
         is_same = os.path.samestat(out, error) and (out.st_ino or (os.isatty(1) and os.isatty(2)))
         targets = (None,) if is_silent else (1,) if is_same else (1, 2)
-        self._copies = [_Stream(target, log) for target in targets]
+        is_data = targets == (1, 2) and not os.isatty(1)
+        self._copies = [_Stream(target, log, echo if is_data and target == 1 else None) for target in targets]
+        if echo:
+            echo.start_again()
         self.streams = self._copies[0].sink, self._copies[-1].sink
 
     @property

@@ -1,9 +1,11 @@
 """What `run` says at its end."""
 
+import signal
 import sys
 from collections.abc import Iterator
 
 from nvccfix._base.messages import BUILD_COMMAND, say
+from nvccfix._base.programs import WINDOWS
 from nvccfix._build.journal import count_of, summary
 from nvccfix._build.verdict import Verdict
 from nvccfix._command.quoting import quote_shell
@@ -42,7 +44,9 @@ def _tell_failure(verdict: Verdict) -> None:
     from nvccfix._faults.report import describe_diagnosis
 
     status, diagnosis = verdict.observation.status, verdict.examination.diagnosis
-    if status:
+    if status < 0 and not WINDOWS:
+        say(f"the build was ended by signal {-status} ({signal.strsignal(-status)})")
+    elif status:
         say(f"the build failed with status {status}")
     else:
         say("the build ended with status 0, but a part of it failed, and it carried on without that")
@@ -71,7 +75,9 @@ def _next_run(verdict: Verdict, may_repeat: bool) -> Iterator[str]:
     lines = verdict.next_plan.lines(verdict.pending) if verdict.next_plan else []
     lead = "the next run will differ" if verdict.is_kept else "this cure could not be stored for the next run"
     yield from (f"{lead}: {line}" for line in lines)
-    if lines and verdict.is_kept and not may_repeat:
+    if verdict.not_repeated:
+        yield f"the command is not run twice, since {verdict.not_repeated}; run it again yourself"
+    elif lines and verdict.is_kept and not may_repeat:
         yield "only build tools are run twice unasked; run the same command again, or add --retry"
 
 

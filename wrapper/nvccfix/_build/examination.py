@@ -11,6 +11,7 @@ from nvccfix._checks.files import asks_for_cuda
 from nvccfix._checks.gave_up import NVCC, is_switched_off, part_named, shortfall
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Circumstances, Problem
+from nvccfix._checks.stale import FAULT as STALE
 from nvccfix._cures._gpus import asked_for
 from nvccfix._cures.registry import CURES
 from nvccfix._recipe.needs import Component, Toolkit
@@ -30,6 +31,7 @@ class Examination:
     stopped_at:  the error with which a compiler or the build tool ended it.
     results:     the files that it has made, and `with_cuda` those of them that use CUDA.
     has_cuda:    whether any does, or it has compiled CUDA code.
+    made_with_cuda:  those that this attempt has made, or else what nvcc has written, such as PTX.
     libraries:   those that they load.
     line:        what a sound result runs on and loads.
     """
@@ -41,6 +43,7 @@ class Examination:
     results: list[str] = field(default_factory=list)
     with_cuda: list[str] = field(default_factory=list)
     has_cuda: bool = False
+    made_with_cuda: list[str] = field(default_factory=list)
     libraries: list[str] = field(default_factory=list)
     line: str = ""
 
@@ -87,7 +90,13 @@ def _look_at_result(found: Examination, observation: Observation, plan: Plan, to
         found.libraries = [needed.name for file in result.files for needed in file.needed]
     if more := [*tool.result_problems(found.problems, observation, build)]:
         found.problems, found.line = [*found.problems, *more], ""
-    found.has_cuda = bool(found.with_cuda) or any(call.nvcc and call.builds for call in observation.calls)
+    compiled = [call.output for call in observation.calls if call.nvcc and call.builds]
+    found.made_with_cuda = [path for path in found.with_cuda if observation.has_made(path)] or compiled
+    is_up_to_date = bool(observation.earlier_results) and not found.results and tool.builds_everything
+    found.has_cuda = bool(found.with_cuda or compiled) or is_up_to_date
+    for path in observation.unfinished:
+        message = f"{STALE}: a failed attempt has left {path} half made, and no rule makes it again; delete it"
+        found.problems.append(Problem(STALE, "files", severity="unmet", message=message))
     found.problems += [*_shortfalls(found, observation, plan, tool)]
 
 

@@ -15,8 +15,10 @@ def forget(tool: BuildTool) -> int:
     """Also makes out of date what was compiled under the cures, and counts them."""
     memory = Memory(tool.project)
     folders = [folder for folder in (*memory.record.folders, *tool.object_folders()) if os.path.isdir(folder)]
-    clear_folders(folders)
-    age_cured(folders)
+    # With no cures, a mark below its folder is another project's.
+    if any(memory.record.cures.values()) or any(map(is_kept, map(kept_folder, folders))):
+        clear_folders(folders)
+        age_cured(folders, also_unmarked=bool(memory.record.once_enabled and any(memory.record.cures.values())))
     return memory.forget()
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from nvccfix._checks.observation import CompilerCall
 
 _MOST_MESSAGES = 3  # for each rule
+_AT_THE_END = ("is_real", "status", "errors", "stale", "searched")
 
 
 def read_journal(path: str) -> list[CompilerCall]:
@@ -21,8 +22,7 @@ def read_journal(path: str) -> list[CompilerCall]:
             with suppress(SyntaxError, ValueError, TypeError):  # cut short by a kill or a full disk
                 name, *values = literal_eval(line)
                 if name in calls:
-                    is_real, status, errors, stale = values
-                    calls[name] = replace(calls[name], is_real=is_real, status=status, errors=errors, stale=stale)
+                    calls[name] = replace(calls[name], **dict(zip(_AT_THE_END, values, strict=True)))
                 else:
                     calls[name] = CompilerCall(*values)
     return list(calls.values())

@@ -33,6 +33,8 @@ _MOST_REPAIRS, _MOST_FILES = 100, 200
 def note_run(project: Project, verdict: Verdict, started_with: Recipe) -> None:
     """Passes over a run that has nothing to tell, or that only tests or cleans what an earlier one has built."""
     memory, plan = project.memory, verdict.plan
+    if memory.exists or plan.build.settings.arch:
+        memory.note_results(verdict.examination.made_with_cuda)
     earlier, calls = memory.record.runs.get(memory.setting), [call for call in verdict.calls if call.builds]
     proven = (need for need in plan.recipe if not need.on_trial or memory.recall().on(need.topic))
     of_other_programs = (need for need in memory.recall().without(plan.recipe) if isinstance(need, ProgramsNeed))

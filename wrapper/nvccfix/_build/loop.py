@@ -33,6 +33,9 @@ class Workshop(Protocol):
     def will_rebuild(self, paths: Iterable[str]) -> bool:
         """Has the next attempt make these files again, if that can be done and has not been tried."""
 
+    def why_not_again(self, observation: Observation) -> str:
+        """Says why another attempt would do harm, if it would."""
+
     def compiles_unaided(self, call: CompilerCall, plan: Plan) -> bool:
         """Tells whether a compile that failed under cures succeeds without them."""
 
@@ -61,6 +64,8 @@ class Loop:
     # The problems whose cure counts as proven only by a build that succeeds, or that stops somewhere else.
     _shortfalls: set[str] = field(default_factory=set)
     _guesses: dict[str, str] = field(default_factory=dict)
+    # The error with which each problem has stopped the build. While that stays, so does the problem, by any name.
+    _errors: dict[str, str] = field(default_factory=dict)
     _is_in_doubt: bool = False
 
     def run(self) -> Verdict:
@@ -127,6 +132,8 @@ class Loop:
         verdict.examination = found = examine(observation, plan, self.project.tool, self.project.folder)
         recipe = plan.recipe.tried(self._remaining(found, observation, plan))
         verdict.plan = plan = replace(plan, build=replace(plan.build, recipe=recipe, seen=found.circumstances))
+        obstacle = self.workshop.why_not_again(observation) if may_go_on else ""
+        may_go_on = may_go_on and not obstacle
         if may_go_on and (unaided := self._without_harmful_cures(plan, observation)):
             say(f"{heading}: without the remembered cures, since the file that failed compiles without them")
             return unaided
@@ -141,6 +148,7 @@ class Loop:
         if not may_go_on or not (treatment.added or rebuilds):
             verdict.pending = [need for need in treatment.added if not self._is_guess(need)]
             verdict.next_plan = treatment.plan
+            verdict.not_repeated = obstacle if verdict.pending else ""
             return None
         lines = treatment.plan.lines(treatment.added)
         for line in lines or [f"making {outdated_files[0]} again" if rebuilds else "with what the last one lacked"]:
@@ -186,6 +194,7 @@ class Loop:
         if observation.status:
             keys |= self._shortfalls
             keys |= {key for key, error in self._guesses.items() if found.stopped_at in (error, "")}
+            keys |= {key for key, error in self._errors.items() if found.stopped_at == error}
         return keys
 
     def _wants_cure(self, problem: Problem, verdict: Verdict) -> bool:
@@ -214,6 +223,8 @@ class Loop:
         for problem in found.problems:
             if problem.severity == "guess":
                 self._guesses.setdefault(problem.key, found.stopped_at)
+        if first := next((each for each in found.problems if (each.check, each.severity) == ("log", "fatal")), None):
+            self._errors |= {first.key: found.stopped_at} if found.stopped_at else {}
         plan = treatment.plan
         untried = [need for need in treatment.added if not self._is_guess(need)]
         remaining = {problem.key for problem in found.problems}

@@ -7,6 +7,7 @@ Format 2 is a JSON object in `projects/` of the data folder. A *setting* is a to
 - `nvcc`: for each setting, the one that the build calls by itself;
 - `folders`: each build folder, with the setting that it was configured in;
 - `uses`: what the last build rested on, for `toolchains prune`;
+- `results`: the files with CUDA code that its builds have made, so that a run with nothing to do looks at those;
 - `runs`: for each setting, its last run (`_recipe/last_run.py`);
 - `taken`: for each setting, the needs of the recipe file that it last started from;
 - `written`: a digest of each recipe file that `save` has written, by its path;
@@ -14,12 +15,14 @@ Format 2 is a JSON object in `projects/` of the data folder. A *setting* is a to
 """
 
 import json
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from nvccfix._base import limits
 from nvccfix._base.files import data_folder, digest, write_atomically
 from nvccfix._base.messages import say
 from nvccfix._recipe.last_run import LastRun
@@ -39,6 +42,7 @@ class Record:
     runs: dict[str, LastRun] = field(default_factory=dict)
     taken: dict[str, Recipe] = field(default_factory=dict)
     written: dict[str, str] = field(default_factory=dict)
+    results: list[str] = field(default_factory=list)
 
 
 class Memory:
@@ -74,6 +78,7 @@ class Memory:
             {setting: checked(run, LastRun) for setting, run in stored.get("runs", {}).items()},
             {setting: from_plain(needs) for setting, needs in stored.get("taken", {}).items()},
             _texts(stored.get("written", {})),
+            list(checked(stored.get("results", []), tuple[str, ...])),
         )
         self.exists = True
 
@@ -112,6 +117,12 @@ class Memory:
     def note_run(self, run: LastRun) -> None:
         self.record.runs[self.setting] = run
         self._save()
+
+    def note_results(self, paths: Iterable[str]) -> None:
+        results = [*filter(os.path.isfile, dict.fromkeys([*paths, *self.record.results]))][: limits.CHECKED_RESULTS]
+        if {*results} != {*self.record.results}:
+            self.record.results = results
+            self._save()
 
     def note_written(self, path: str, text: str, taken: Recipe | None) -> None:
         """Remembers what `save` has written. `taken` are its needs, if it is the file that runs start from."""

@@ -64,11 +64,12 @@ else:
         program: str, command: Sequence[str], environment: Mapping[str, str], streams: Streams, ending: Ending
     ) -> None:
         signals = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
+        notices = (signal.SIGUSR1, signal.SIGUSR2)  # as a scheduler sends before the time is up
         early: list[int] = []
         build: subprocess.Popen[bytes] | None = None
 
         def receive(number: int, _: object) -> None:
-            ending.is_interrupted = True
+            ending.is_interrupted |= number in signals
             if not build:
                 early.append(number)
             elif not _comes_from_terminal(number):
@@ -76,7 +77,8 @@ else:
 
         # Listen before the build starts: a signal in between would end nvccfix and leave the build running.
         # Under nohup, the build must inherit an ignored signal.
-        handlers = {each: signal.signal(each, receive) for each in signals if signal.getsignal(each) != signal.SIG_IGN}
+        heard = (each for each in (*signals, *notices) if signal.getsignal(each) != signal.SIG_IGN)
+        handlers = {each: signal.signal(each, receive) for each in heard}
         try:
             build = _start(program, command, environment, streams)
             for number in early:

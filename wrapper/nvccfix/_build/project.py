@@ -64,7 +64,7 @@ def project_of(tool: BuildTool, given: Settings, saved: Saved | None, setting: s
     is_chosen = bool(given.nvcc or given.cuda or setting)
     if tool.configures:
         memory.lead(tool.build_folder, is_unusual=is_chosen)
-    elif not is_chosen:
+    elif tool.was_configured and not is_chosen:
         memory.follow(tool.build_folder)
     stored = _without(tool.stored_settings(), memory.record.once_enabled)
     last = memory.record.runs.get(memory.setting)

@@ -10,6 +10,7 @@ from nvccfix._base.programs import WINDOWS
 from nvccfix._base.settings import CURES_VARIABLE, RUN_VARIABLE, Settings, write_stored
 from nvccfix._build import steps
 from nvccfix._build.attempt import Attempts
+from nvccfix._build.capture import Echo
 from nvccfix._build.loop import Loop
 from nvccfix._build.memory import Memory
 from nvccfix._build.planner import surviving
@@ -85,7 +86,7 @@ def _status_of_step(command: Sequence[str], has_failed: bool) -> int | None:
             return None
         cures, step = os.environ.get(CURES_VARIABLE, ""), open_step(tool, journal)
         with tempfile.TemporaryDirectory(dir=os.path.dirname(journal), ignore_cleanup_errors=True) as scratch:
-            attempts = Attempts(step, step.script.library, scratch, is_a_rerun=has_failed)
+            attempts = Attempts(step, step.script.library, scratch, is_a_rerun=has_failed, echo=Echo())
             try:
                 return _loop(step, attempts, journal, cures)
             finally:

@@ -41,14 +41,25 @@ class Terminal:
         return chunk.replace(b"\r\n", b"\n") if adds_returns and not self._real_modes else chunk
 
     def pass_keys_on(self) -> None:
-        """Hands over keys that nobody has read since the last call: some pagers read where they write."""
+        """Hands over keys that nobody has read since the last call: some programs read where they write."""
         self._follow_modes()
         with suppress(OSError):
-            has_keys = bool(self._real_modes) and bool(select.select([self._real], [], [], 0)[0])
+            has_keys = bool(select.select([self._real], [], [], 0)[0] and (self._real_modes or self._is_being_read()))
             if has_keys and self._had_keys:
                 os.write(self.source, os.read(self._real, 1024))
                 has_keys = False
             self._had_keys = has_keys
+
+    def _is_being_read(self) -> bool:
+        """Linux lets one process read a terminal at a time, and turns away a second that will not wait."""
+        ours = os.open(os.ttyname(self.sink), os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+        try:
+            os.read(ours, 0)
+        except BlockingIOError:
+            return os.tcgetpgrp(self._real) == os.getpgrp()
+        finally:
+            os.close(ours)
+        return False
 
     def restore(self) -> None:
         if self._real_modes:

@@ -16,6 +16,7 @@ class Verdict:
     declined:  why each fault that has a cure was not cured.
     pending:   the needs that the next run will have, and `next_plan` the plan with them.
     is_kept:   whether those could be stored.
+    not_repeated:  why there was no further attempt, although one would have helped.
     taken_back:  the needs that gave the project CUDA, with which it then failed.
     shortfalls:  the keys of those that any attempt has had.
     """
@@ -29,6 +30,7 @@ class Verdict:
     pending: list[Need] = field(default_factory=list)
     next_plan: Plan | None = None
     is_kept: bool = True
+    not_repeated: str = ""
     taken_back: list[Need] = field(default_factory=list)
     shortfalls: set[str] = field(default_factory=set)
 

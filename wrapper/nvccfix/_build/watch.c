@@ -225,6 +225,14 @@ static void remove_item(char **environment, const char *name, const char *item, 
   *environment = room;
 }
 
+/* Such as an exported function's. dash would drop it. */
+static int has_odd_name(words environment) {
+  for (; *environment; environment++)
+    if ((*environment)[strspn(*environment, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_")] != '=')
+      return 1;
+  return 0;
+}
+
 static int proceed(struct call call, const char *path, words argv, words environment) {
   if (!call.spawns) return next_exec[call.searches_path](path, argv, environment);
   return next_spawn[call.searches_path](call.pid, path, call.actions, call.attributes, argv, environment);
@@ -264,13 +272,15 @@ static int start_watched(struct call call, const char *path, words argv, words g
   } else if (length(argv) && is_caught(path, argv, environment, kinds) && !access(launcher, R_OK) &&
              (locate(path, call.searches_path, found) ||
               (stands_for_absent(path, argv, environment, kinds) && strcpy(found, path)))) {
-    char *through[length(argv) + 4];
+    int needs_bash = has_odd_name(environment) && !access("/bin/bash", X_OK);
+    char *through[length(argv) + 5];
     through[0] = (char *)"sh";
-    through[1] = (char *)launcher;
-    through[2] = (char *)"--watched";
-    through[3] = found;
-    for (i = 4; i < COUNT(through); i++) through[i] = argv[i - 3];
-    return proceed(call, "/bin/sh", through, environment);
+    through[1] = (char *)(needs_bash ? "-p" : "--"); /* so that no function takes the place of a command */
+    through[2] = (char *)launcher;
+    through[3] = (char *)"--watched";
+    through[4] = found;
+    for (i = 5; i < COUNT(through); i++) through[i] = argv[i - 4];
+    return proceed(call, needs_bash ? "/bin/bash" : "/bin/sh", through, environment);
   }
   return proceed(call, path, argv, environment);
 }

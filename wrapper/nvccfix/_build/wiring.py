@@ -114,6 +114,7 @@ class Wiring:
         keepsake.shape = digest(shaping) if any(shaping) else ""
         keepsake.replaced_nvcc = (build.own_nvcc or "none") if conditions.nvcc else ""
         keepsake.cache_entries = " ".join(cache_names(conditions.cmake))
+        keepsake.variables = " ".join(map(digest, build.environment))
         return keepsake
 
 

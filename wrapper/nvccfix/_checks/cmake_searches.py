@@ -16,6 +16,8 @@ from nvccfix._faults.facts import Facts
 _SEARCH = re.compile(r"(?i)\bfind_(?:library|path|file|program)\s*\(\s*([\w${}]+)\s+(?:NAMES\s+)?([^()]*)")
 _END_OF_NAMES = re.compile(r"\b(?:HINTS|PATHS|PATH_SUFFIXES|DOC|REQUIRED|ENV|NO_\w+)\b")
 _CHECK = rf"(?i)\w*(?:HAVE|HAS)_\w*(?:cuda|{TOOLKIT_LIBRARIES})"
+# The cache keeps what was found there. Ours are in the files that we leave in a build folder.
+_NAMES_A_PLACE = re.compile(r"(?i)(PATH|ROOT|DIR|HOME|PREFIX)$|^_?NVCCFIX|^ProgramFiles")
 # Where CMake's own modules put the toolkit.
 _TOOLKIT_ENTRIES = ("CMAKE_CUDA_COMPILER", "CUDA_TOOLKIT_ROOT_DIR", "CUDAToolkit_NVCC_EXECUTABLE")
 
@@ -38,6 +40,11 @@ class Searches:
         """Maps each variable, as it is written, to the first thing that its search names."""
         found = ((name, _END_OF_NAMES.split(rest)[0].split()) for name, rest in _SEARCH.findall(self._text))
         return {variable: names[0].strip('"') for variable, names in found if names}
+
+    def variables_read(self) -> list[str]:
+        """Lists the environment variables that steer the project, other than those which say where things are."""
+        names = {*re.findall(r"ENV\{(\w+)\}", self._text)} - {*re.findall(r"(?i)set\s*\(\s*ENV\{(\w+)", self._text)}
+        return sorted(name for name in names if not _NAMES_A_PLACE.search(name))
 
     def sought(self, variable: str) -> str:
         """Names the file of CUDA's that a variable is to hold, if it is one. A loop's `${name}_LIBRARY` counts."""

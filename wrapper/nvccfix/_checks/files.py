@@ -3,7 +3,7 @@
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -46,22 +46,21 @@ def files_below(folders: Iterable[str]) -> Iterator[os.DirEntry[str]]:
                     queue.append(entry.path)
 
 
-def built_files(folders: Iterable[str], outputs: Iterable[str], since: int) -> list[str]:
+def built_files(folders: Iterable[str], outputs: Iterable[str], since: int, earlier: Sequence[str] = ()) -> list[str]:
     """Picks a build's results: what it linked since a time, or else what it compiled, or else what was linked before.
 
-    `outputs` are those that compiler calls have named, which may lie anywhere.
+    `outputs` are those that compiler calls have named, which may lie anywhere. `earlier` are those that earlier runs
+    have made: where there are some, any other old file may have come with the project.
     """
-    entries = (
-        entry.path
-        for entry in files_below(folders)
-        if has_binary_name(entry.name) or entry.name.endswith(_OTHER_PROGRAMS)
-    )
+    entries = (entry.path for entry in files_below(folders) if _may_be_built(entry.name))
     times = {path: time for path in {*entries, *outputs} if not _PROBES.search(path) and (time := _modified(path))}
     newest_first = sorted(times, key=times.__getitem__, reverse=True)
     new = [path for path in newest_first if times[path] >= since]
     for paths, kinds in (
         (new, _LINKED),
         (new, ("archive", "object")),
+        (earlier, _LINKED),
+        (earlier, ("archive", "object")),
         (newest_first, _LINKED),
         (newest_first, ("archive",)),
     ):
@@ -69,6 +68,16 @@ def built_files(folders: Iterable[str], outputs: Iterable[str], since: int) -> l
         if found := list(islice(fitting, limits.CHECKED_RESULTS)):
             return found
     return []
+
+
+def files_for_gpus(folders: Iterable[str], earlier: Iterable[str]) -> list[str]:
+    """Lists the files that may hold GPU code."""
+    named = (entry.path for entry in files_below(folders) if _may_be_built(entry.name))
+    return [path for path in dict.fromkeys([*earlier, *named]) if not _PROBES.search(path) and kind_of(path)]
+
+
+def _may_be_built(name: str) -> bool:
+    return has_binary_name(name) or name.endswith(_OTHER_PROGRAMS)
 
 
 def _modified(path: str) -> int:

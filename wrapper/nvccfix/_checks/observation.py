@@ -10,6 +10,7 @@ from nvccfix._command.options import INPUT_ENDINGS, QUESTIONS, SHORT_NAMES
 from nvccfix._recipe.needs import Need
 
 _CHUNK = 1 << 20
+_ENDINGS = {"-c": ".o", "-dc": ".o", "-ptx": ".ptx", "--ptx": ".ptx", "-cubin": ".cubin", "-fatbin": ".fatbin"}
 
 
 @dataclass
@@ -25,6 +26,7 @@ class CompilerCall:
     status:    None if the call never ended.
     errors:    what a failed call printed, if the log may lack that.
     stale:     the inputs for which nvccfix refused this link.
+    searched:  the search paths in the environment of a failed call.
     """
 
     nvcc: str
@@ -38,6 +40,7 @@ class CompilerCall:
     status: int | None = None
     errors: bytes = b""
     stale: list[str] = field(default_factory=list)
+    searched: dict[str, str] = field(default_factory=dict)
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -46,9 +49,11 @@ class CompilerCall:
 
     @property
     def output(self) -> str:
-        """Gives the path of the file that it names with -o, or else of the program that it would link."""
+        """Gives the path of the file that it names with -o, or else of the one that it makes by default."""
         named = (following for word, following in pairwise(self.words) if word in ("-o", "--output-file"))
-        return os.path.normpath(os.path.join(self.folder, next(named, "a.out")))
+        endings = (_ENDINGS[word] for word in self.words if word in _ENDINGS)
+        usual = next((os.path.splitext(self.files[-1])[0] + ending for ending in endings), "a.out")
+        return os.path.normpath(os.path.join(self.folder, next(named, usual)))
 
     @property
     def repairs(self) -> list[str]:
@@ -76,6 +81,9 @@ class Observation:
     is_interrupted: bool = False
     started: int = 0
     lost_output: str = ""
+    # What earlier runs have made with CUDA, and what a failed attempt has left half made and this one has not made.
+    earlier_results: Sequence[str] = ()
+    unfinished: Sequence[str] = ()
     # Of a script, in which each build tool has had a loop of its own.
     needs_of_steps: Sequence[Need] = ()
     nvcc_of_steps: str = ""
@@ -105,6 +113,9 @@ class Observation:
     @property
     def stale(self) -> list[str]:
         return list(dict.fromkeys(path for call in self.calls for path in call.stale))
+
+    def has_made(self, path: str) -> bool:
+        return os.path.isfile(path) and os.stat(path).st_mtime_ns >= self.started
 
     def printed(self, *texts: bytes) -> bool:
         """Tells whether the log holds one of `texts`, which is much cheaper than a diagnosis."""

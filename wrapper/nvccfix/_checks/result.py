@@ -75,6 +75,12 @@ def _problem(finding: Finding, files: Sequence[BuiltFile], destination: Destinat
     )
 
 
+def lacking_a_gpu(paths: Sequence[str], destination: Destination) -> list[str]:
+    """Picks the files whose kernels have no code for one of the destination's GPUs."""
+    files = inspect_files(paths, destination, only_cuda=True).files
+    return [file.path for file in files if file.has_kernels and {*destination.gpus} - {*file.runs_on}]
+
+
 def _objects_without(gpu: str, folders: Sequence[str], destination: Destination) -> Iterator[str]:
     objects = [entry.path for entry in files_below(folders) if entry.name.endswith(OBJECTS)]
     found = inspect_files(objects, destination, only_cuda=True).files

@@ -70,6 +70,11 @@ def worth_rebuilding(files: Sequence[Compiled], wanted: Set[str]) -> list[Compil
     ]
 
 
+def is_outdated(program: Compiled, wanted: Set[str]) -> bool:
+    """Tells a program that was made under other cures, or for another toolkit or standard."""
+    return bool(program.marks - wanted) or _clashes(program, wanted - PARTS.keys())
+
+
 def _clashes(file: Compiled, marks: Set[str]) -> bool:
     return bool(
         (file.calls and _lacks(TOOLKIT, file, marks))

@@ -34,6 +34,8 @@ def run_build(
     if forget:
         from nvccfix._build.forget import forget as forget_cures
 
+        if not _has_working_folder():
+            raise UsageError("the working folder has been deleted")
         tool = recognise(command or ["make"])  # with no command, the project of the working folder
         say(f"forgot {count_of(forget_cures(tool), 'cure')} of {tool.project}")
         if recipe is None and os.path.isfile(path := default_file(tool.project)):
@@ -66,6 +68,7 @@ def _run(
                 attempts = Attempts(
                     project, library, scratch, has_steps=not may_repeat and retry is not False, told=told
                 )
+                attempts.repeats_any_goal = bool(retry)
                 loop = Loop(project, attempts, retries=may_repeat if retry is None else retry, told=told)
                 verdict = loop.run()
                 tell_verdict(verdict, len(attempts.ageing.rebuilt), may_repeat or bool(retry))
@@ -94,6 +97,13 @@ def check_enabled(settings: Settings) -> None:
             possible = ", ".join(sorted(each for each in CURES if load_cure(each).enabled))
             why = "acts only on what a failure shows" if name in CURES else "has no cure"
             raise UsageError(f"--enable cannot enable {name}, which {why}; it takes {possible}")
+
+
+def _has_working_folder() -> bool:
+    try:
+        return bool(os.getcwd())
+    except OSError:
+        return False
 
 
 def _open_closed_streams() -> None:

@@ -18,6 +18,11 @@ _MOST_BYTES = 32 * MIB
 
 
 def source_texts(build: Build) -> Iterator[str]:
+    return (text for _, text in sources(build))
+
+
+def sources(build: Build) -> Iterator[tuple[str, str]]:
+    """Yields each source's path and its text."""
     budget = _MOST_BYTES
     for _, (folder, folders, names) in zip(range(_MOST_FOLDERS), os.walk(build.folder), strict=False):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NOT_THE_PROJECTS)
@@ -28,7 +33,7 @@ def source_texts(build: Build) -> Iterator[str]:
                 continue
             if (budget := budget - len(content)) < 0:
                 return
-            yield content.decode("latin-1")
+            yield os.path.join(folder, name), content.decode("latin-1")
 
 
 def own_header(build: Build, header: str) -> tuple[str, str] | None:

@@ -21,15 +21,17 @@ from itertools import islice
 from nvccfix._base.programs import WINDOWS
 from nvccfix._checks.problem import Problem
 from nvccfix._command.standards import year_of
-from nvccfix._cures._sources import source_texts
+from nvccfix._cures._sources import source_texts, sources
 from nvccfix._cures.cure import Build, Cure, Declined, Needs
-from nvccfix._recipe.needs import Standard
+from nvccfix._recipe.needs import Standard, Witness
+from nvccfix._recipe.witnesses import witness_in
 from nvccfix._rules._standards import CCCL, TORCH, VARIABLE, demand_of, floor_of, toolkit_folders
 from nvccfix._toolchain.machine import LocalToolchain
 from nvccfix._toolchain.python import installed_torch
 
 _MOST_FOLDERS = 300
 _MOST_FILES = 1000
+_MOST_WITNESSES = 3
 
 _BUILD_FILES = re.compile(r"(?i)(gnu)?makefile.*|cmakelists\.txt|meson\.build|.*\.(mk|cmake|py|sh|bat|config|inc)")
 _STANDARD = re.compile(rb"std[=: ]+(?:c|gnu)\+\+(\w+)|(?:CXX|CUDA)_STANDARD[ =]+(\d+)|(?:cxx|cuda)_std_(\d+)")
@@ -68,7 +70,8 @@ def _after(problem: Problem, build: Build) -> Needs:
 
 def _whole_build(year: int, project: "_Project") -> Needs:
     highest = max(year, *project.years, *project.demands().values(), 0)
-    return [Standard(year, highest, why=f"compiling every C++ and CUDA file as C++{year} or later")]
+    why = f"compiling every C++ and CUDA file as C++{year} or later"
+    return [Standard(year, highest, why=why, witnesses=tuple(islice(project.includes(), _MOST_WITNESSES)))]
 
 
 class _Project:
@@ -89,6 +92,15 @@ class _Project:
         texts = list(source_texts(self._build))
         used = [library for library, include in _INCLUDES.items() if any(map(include.search, texts))]
         return {library: demand_of(library, self._folders_of(library), self._machine) for library in used}
+
+    def includes(self) -> Iterator[Witness]:
+        """Yields the places that include a library with a demand. Once they have gone, so has the need."""
+        for path, text in sources(self._build):
+            if found := next(filter(None, (include.search(text) for include in _INCLUDES.values())), None):
+                line = text.count("\n", 0, found.start()) + 1
+                yield from filter(
+                    None, [witness_in(self._build.folder, path, line, found[0].partition("include")[2].strip())]
+                )
 
     def _folders_of(self, library: str) -> list[str]:
         if library == CCCL:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from nvccfix._base.messages import FETCH, RUN
+from nvccfix._base.messages import FETCH, RUN, START
 from nvccfix._base.releases import Versions
 from nvccfix._faults.candidates import Candidate, find_candidates
 from nvccfix._faults.excerpt import Line, excerpt, uncut, unwrapped
@@ -147,7 +147,7 @@ def _causes(
         elif of_fault[fault] < _MOST_OF_A_FAULT:
             of_fault[fault] += 1
             repair = written(signature.repair, evidence) if fault in options.repairs else ""
-            if evidence.log.under_run and repair in (RUN, FETCH):
+            if evidence.log.under_run and repair in (RUN, FETCH, START):
                 repair = ""  # `run` has had its turn, and has said why it could not help
             lines = evidence.log.page.lines[candidate.match.first : candidate.match.last + 1]
             causes[fault, message] = Cause(

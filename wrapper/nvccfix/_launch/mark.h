@@ -8,9 +8,10 @@
 #pragma comment(linker, "/alternatename:" NVCCFIX_MARK_TEXT(NVCCFIX_MARK) "=nvccfix_unused")
 #elif defined(__ELF__)
 #pragma GCC system_header
-/* The comment outlasts `strip`, and the symbol shows in an object for link-time optimisation. */
+/* The comment outlasts `strip`, and the symbol shows in an object for link-time optimisation. It has no size, so
+ * that it shifts none of the object's data. */
 __asm__(".ident \"" NVCCFIX_MARK_TEXT(NVCCFIX_MARK) "\"");
-extern const char NVCCFIX_MARK __attribute__((weak, visibility("hidden")));
-const char NVCCFIX_MARK = 0;
+extern const char NVCCFIX_MARK[0] __attribute__((weak, visibility("hidden")));
+const char NVCCFIX_MARK[0] = {};
 #endif
 #endif

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 
+from nvccfix._base.files import read_regular_file
 from nvccfix._base.programs import WINDOWS, program_name
-from nvccfix._binaries.marks import OBJECTS, compiled_in, is_library_name, mark_name
-from nvccfix._checks.stale import for_another_toolkit, forbids_mixing, surely_stale
+from nvccfix._base.settings import RUN_VARIABLE
+from nvccfix._binaries.marks import compiled_in, is_library_name, mark_name
+from nvccfix._checks.stale import STANDARD, for_another_toolkit, forbids_mixing, surely_stale
 from nvccfix._command.host_command import HostCommand
 from nvccfix._command.model import INPUT
 from nvccfix._command.parse import ParseError, parse_command
 from nvccfix._command.quoting import read_items, spell_path
 from nvccfix._launch.cured import FOLDERS_VARIABLE
+from nvccfix._launch.watched import STALE_LIBRARIES
 from nvccfix._rules.shims import identifies_compiler
 from nvccfix._toolchain.machine import LocalToolchain
 
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 MARK_HEADER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "mark.h")
 
 _NOT_THE_PROJECTS = ("/site-packages/", "/dist-packages/", "/node_modules/")
+_LIST_BYTES = 1 << 20
 
 
 def mark_define(marks: Iterable[str]) -> str:
@@ -61,6 +65,8 @@ def of_host(plan: Plan, marks: set[str]) -> tuple[list[str], list[str]]:
     sources = [source for source in command.sources() if not command.inputs[source].endswith("-header")]
     is_marked = marks and sources and not identifies_compiler(sources)
     flags = _lacking(["-include", MARK_HEADER, f"-D{mark_define(marks)}"] if is_marked else [], command.values("-D"))
+    if marks and any(language.endswith("-header") for language in command.inputs.values()):
+        flags += [] if flags else _lacking([f"-D{mark_define(marks)}"], command.values("-D"))  # a precompiled one
     if command.values("-c", "-S"):
         return flags, []
     flags += [f"-Wl,{_checked(marks)}"] if marks and command.values("-shared") else []
@@ -88,12 +94,12 @@ def _found(libraries: Sequence[str], folders: Sequence[str]) -> Iterator[str]:
 
 
 def _stale(inputs: Sequence[str], marks: set[str]) -> list[str]:
-    objects = [path for path in inputs if path.endswith(OBJECTS)]
+    objects = [path for path in inputs if not is_library_name(path) and not path.startswith("-")]
     if identifies_compiler(objects):  # CMake's test of the compiler gets no cure, and so no mark
         return []
-    if not forbids_mixing(marks) and not any(
-        forbids_mixing(each.marks) for path in objects for each in compiled_in(path, only_marks=True)
-    ):
+    # With no cure in force, a standard that was once raised is no reason to refuse what links unaided.
+    found = (mark for path in objects for each in compiled_in(path, only_marks=True) for mark in each.marks)
+    if not forbids_mixing(marks) and not forbids_mixing({mark for mark in found if not mark.startswith(STANDARD)}):
         return []
     loose = [each for path in objects for each in compiled_in(path)]
     ours = {compiler for each in loose for compiler in each.compilers}
@@ -108,7 +114,17 @@ def _stale(inputs: Sequence[str], marks: set[str]) -> list[str]:
 
 
 def _is_the_projects(path: str) -> bool:
-    path = os.path.realpath(path)
-    folders = filter(None, [os.getcwd(), *os.environ.get(FOLDERS_VARIABLE, "").split(os.pathsep)])
-    inner = (path[len(folder) :] for folder in folders if path.startswith(os.path.join(folder, "")))
-    return any(not any(name in rest.replace("\\", "/") for name in _NOT_THE_PROJECTS) for rest in inner)
+    """Takes a library in the project's folders, one that it names by a relative path, and a copy of a stale one."""
+    folders = [os.getcwd(), *filter(None, os.environ.get(FOLDERS_VARIABLE, "").split(os.pathsep))]
+    spellings = (path, os.path.realpath(path))
+    inner = [each[len(top) :] for each in spellings for top in folders if each.startswith(os.path.join(top, ""))]
+    inner += [] if os.path.isabs(path) else [f"/{path}"]
+    is_inside = any(not any(name in rest.replace("\\", "/") for name in _NOT_THE_PROJECTS) for rest in inner)
+    return is_inside or os.fsencode(os.path.basename(path)) in _stale_libraries()
+
+
+def _stale_libraries() -> list[bytes]:
+    try:
+        return (read_regular_file(os.environ[RUN_VARIABLE] + STALE_LIBRARIES, _LIST_BYTES) or b"").split(b"\0")
+    except (OSError, KeyError):
+        return []

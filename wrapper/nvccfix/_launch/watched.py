@@ -20,8 +20,12 @@ LIBRARY_NAME = "nvccfix-watch.so"
 SANITIZER_OPTION = "verify_asan_link_order=0"
 JOBS_VARIABLE = "NVCCFIX_RUN_JOBS"
 
+# What tells a compiler where to search. A failed call notes them, so that it can be tried again.
+SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "INCLUDE", "LIB")
+
 # Files beside the journal.
 STARTED = ".started"
+STALE_LIBRARIES = ".stale"  # the names of those in the project, of which an installed copy is stale too
 IS_BROKEN = ".broken"  # the build would have failed unaided
 IS_RETRIED = ".retried"  # a probe that is spared by mistake costs only another attempt
 
@@ -112,7 +116,8 @@ def note_end(name: str, status: int, is_real: bool, errors: bytes = b"", stale: 
     """Completes the entry of that name, if there is one."""
     try:
         if name:
-            append_line(os.environ[RUN_VARIABLE], ascii((name, is_real, status, errors, [*stale])))
+            searched = {each: os.environ[each] for each in SEARCH_VARIABLES if status and each in os.environ}
+            append_line(os.environ[RUN_VARIABLE], ascii((name, is_real, status, errors, [*stale], searched)))
     except OSError:
         pass  # the run is over
 

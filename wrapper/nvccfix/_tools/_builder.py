@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import pairwise
 
+from nvccfix._base.files import digest
 from nvccfix._base.messages import say
 from nvccfix._base.programs import which
 from nvccfix._base.settings import VARIABLES, read_stored
+from nvccfix._binaries.kinds import kind_of
 from nvccfix._binaries.marks import compiled_in
 from nvccfix._checks.cmake_searches import Searches
 from nvccfix._checks.files import built_files
 from nvccfix._checks.observation import Observation
+from nvccfix._checks.stale import is_outdated
 from nvccfix._command.quoting import quote_shell
 from nvccfix._cures.cure import Build, Traits
 from nvccfix._providers.conditions import TAKEN_BACK, Conditions
@@ -25,6 +28,7 @@ from nvccfix._tools._words import without_jobs
 from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site, with_words
 
 _TAKE_VALUE = ("-C", "-f", "-I", "-l", "--directory", "--file", "--config", "--preset")
+_MOST_NAMES = 6
 _BUILDS_NOTHING = re.compile(r"-[a-z]*[nqpth]|--(dry-run|just-print|question|touch|help|version|clean|list-presets)")
 
 
@@ -57,6 +61,10 @@ class Builder(BuildTool):
         return bool(self._cache or self._meson_sources)
 
     @property
+    def was_configured(self) -> bool:
+        return self.is_generated or os.path.exists(os.path.join(self.build_folder, "config.status"))
+
+    @property
     def traits(self) -> Traits:
         return Traits(keeps_paths=self.is_generated or self.name != "make", isolates=True)
 
@@ -82,14 +90,20 @@ class Builder(BuildTool):
     def outdated_results(self, conditions: Conditions, has_stale_objects: bool) -> Iterable[str]:
         """Lists the programs that were made under other cures. One that comes straight from sources has no objects."""
         linked = built_files(self.object_folders(), (), sys.maxsize) if conditions.marks else []
-        return [path for path in linked if any(each.marks - conditions.marks for each in compiled_in(path, True))]
+        return [path for path in linked if any(is_outdated(each, conditions.marks) for each in compiled_in(path))]
 
     @property
     def builds_everything(self) -> bool:
-        words = without_jobs(self.own_arguments)[0]
-        goals = (word for before, word in pairwise(["", *words]) if word[:1] != "-" and before not in _TAKE_VALUE)
-        is_idle = any(_BUILDS_NOTHING.fullmatch(word) for word in words)
-        return not is_idle and all("=" in goal or goal in ("all", "install") for goal in goals)
+        return not self._is_idle and all(goal in ("all", "install") for goal in self.goals)
+
+    @property
+    def goals(self) -> list[str]:
+        pairs = pairwise(["", *without_jobs(self.own_arguments)[0]])
+        return [word for before, word in pairs if word[:1] != "-" and "=" not in word and before not in _TAKE_VALUE]
+
+    @property
+    def _is_idle(self) -> bool:
+        return any(map(_BUILDS_NOTHING.fullmatch, self.own_arguments))
 
     @property
     def own_arguments(self) -> list[str]:
@@ -97,9 +111,13 @@ class Builder(BuildTool):
         return self.line.arguments
 
     def results(self, observation: Observation) -> list[str]:
-        """Leaves alone what an earlier build made, unless this command asks for everything."""
-        files = built_files(self.object_folders(), observation.outputs, observation.started)
-        return [path for path in files if self.builds_everything or os.stat(path).st_mtime_ns >= observation.started]
+        """Leaves alone what an earlier build made, unless this command asks for everything or names the file."""
+        files = built_files(
+            self.object_folders(), observation.outputs, observation.started, observation.earlier_results
+        )
+        named = () if self._is_idle else (os.path.join(self.build_folder, goal) for goal in self.goals)
+        asked = [path for path in files if self.builds_everything or observation.has_made(path)]
+        return asked or [path for path in named if kind_of(path)]
 
     def unfound_silently(self, build: Build) -> Iterable[str]:
         if self._meson_sources:
@@ -134,16 +152,30 @@ class Builder(BuildTool):
     def _cmake_steps(self, site: Site) -> Iterator[Command]:
         """Has the folder configured again where a cure needs that, or where it is a cheap way to keep the cures."""
         kept, keepsake = cmake.kept_in(self.build_folder), site.keepsake
-        is_ours = cmake.hook_folder(self._cache) and is_kept(kept)
+        is_ours = is_kept(kept) and (cmake.hook_folder(self._cache) or cmake.has_our_launcher(self._cache))
         if is_ours:
             keepsake.update(kept)
         would_keep = bool(keepsake.cures) and (not is_ours or keepsake.lacks_flags(kept))
         again = [self._cache["CMAKE_COMMAND"], self.build_folder]
         has_changed = configured_under(kept).shape != keepsake.shape or site.conditions.looks_again == TAKEN_BACK
-        if has_changed or (would_keep and is_quick_to_rebuild(self.build_folder)):
-            yield configure_command(again, site)
+        unset = self._unset_variables(kept, site.build.environment) if has_changed or would_keep else ""
+        command = f"cmake {quote_shell(self.build_folder)}"
+        if has_changed or (would_keep and not unset and is_quick_to_rebuild(self.build_folder)):
+            warning = f"configuring the folder again without {unset}, which its CMake files read from the environment"
+            yield configure_command(again, site, unset and warning)
+        elif would_keep and unset:
+            site.conditions.report.notes.append(
+                f"a plain build of this folder does not get all of the cures; `nvccfix run -- {command}` gives it "
+                f"them, with any of {unset} set that you configured it with"
+            )
         elif would_keep:
-            site.conditions.report.notes.append(_unkept(f"cmake {quote_shell(self.build_folder)}"))
+            site.conditions.report.notes.append(_unkept(command))
+
+    def _unset_variables(self, kept: str, environment: Mapping[str, str]) -> str:
+        """Words those that the project reads, and that the folder may have been configured with."""
+        had = configured_under(kept).variables.split()
+        names = (name for name in Searches(self.folder).variables_read() if name not in environment)
+        return ", ".join([name for name in names if not had or digest(name) in had][:_MOST_NAMES])
 
     def _meson_steps(self, site: Site) -> Iterator[Command]:
         kept, keepsake, program = meson.kept_for(self.build_folder), site.keepsake, which("meson")

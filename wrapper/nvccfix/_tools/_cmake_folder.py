@@ -15,6 +15,7 @@ from nvccfix._checks.gave_up import cuda_switches
 from nvccfix._toolchain.layout import toolkit_root
 from nvccfix._toolchain.toolkit import InstalledToolkit
 from nvccfix._tools._cmake_args import bracketed
+from nvccfix._tools._cmake_presets import preset_folder
 from nvccfix._tools._kept import Keepsake, configured_under
 from nvccfix._tools._words import option_value
 
@@ -33,7 +34,8 @@ _FOUND = re.compile(
     r"|CUDA_(NVCC_EXECUTABLE|TOOLKIT_(INCLUDE|ROOT_DIR|TARGET_DIR)(_INTERNAL)?|VERSION)"
 )
 
-# For `cmake -C`. A hook of the user's own runs from ours.
+# For `cmake -C`. A hook of the user's own runs from ours. A project that sets the variable itself would find ours in
+# its place, so there we take the one that has the project's name.
 _INITIAL_CACHE = """\
 set(ENV{{NVCCFIX_ARGUMENT_BUILD}} "${{CMAKE_BINARY_DIR}}")
 execute_process(COMMAND {launcher} --cmake adopt RESULT_VARIABLE _nvccfix_status)
@@ -41,14 +43,24 @@ unset(ENV{{NVCCFIX_ARGUMENT_BUILD}})
 if(NOT _nvccfix_status EQUAL 0)
   return()
 endif()
-if(CMAKE_VERSION VERSION_LESS 3.20)
+set(_nvccfix_variable CMAKE_PROJECT_INCLUDE_BEFORE)
+if(EXISTS "${{CMAKE_SOURCE_DIR}}/CMakeLists.txt")
+  file(READ "${{CMAKE_SOURCE_DIR}}/CMakeLists.txt" _nvccfix_text)
+  if(_nvccfix_text MATCHES "CMAKE_PROJECT_INCLUDE_BEFORE")
+    set(_nvccfix_variable "")
+    if(_nvccfix_text MATCHES "\\n[ \\t]*(project|PROJECT)[ \\t]*[(][ \\t\\r\\n\\"]*([A-Za-z0-9_]+)[ \\t\\r\\n\\")]")
+      set(_nvccfix_variable CMAKE_PROJECT_${{CMAKE_MATCH_2}}_INCLUDE_BEFORE)
+    endif()
+  endif()
+endif()
+if(CMAKE_VERSION VERSION_LESS 3.20 OR NOT _nvccfix_variable)
   set(CMAKE_CUDA_COMPILER_LAUNCHER "${{CMAKE_BINARY_DIR}}/{kept}/nvccfix" CACHE STRING "")
   return()
 endif()
-if(NOT CMAKE_PROJECT_INCLUDE_BEFORE MATCHES "/nvccfix-hook[.]cmake$")
-  set(_NVCCFIX_OTHER_HOOKS "${{CMAKE_PROJECT_INCLUDE_BEFORE}}" CACHE INTERNAL "")
+if(NOT "${{${{_nvccfix_variable}}}}" MATCHES "/nvccfix-hook[.]cmake$")
+  set(_NVCCFIX_OTHER_HOOKS "${{${{_nvccfix_variable}}}}" CACHE INTERNAL "")
 endif()
-set(CMAKE_PROJECT_INCLUDE_BEFORE "${{CMAKE_BINARY_DIR}}/{kept}/{hook}" CACHE FILEPATH "" FORCE)
+set(${{_nvccfix_variable}} "${{CMAKE_BINARY_DIR}}/{kept}/{hook}" CACHE FILEPATH "" FORCE)
 """
 _HOOK = """\
 foreach(_nvccfix_hook IN LISTS _NVCCFIX_OTHER_HOOKS)
@@ -73,6 +85,9 @@ def configure_folders(words: Sequence[str]) -> tuple[str, str]:
                 build = word
             else:
                 source = source or word
+    if preset := option_value(words, "--preset"):
+        source = os.path.abspath(source)
+        build = build or preset_folder(source, preset, False)
     source = source or cache_entries(build or os.curdir).get("CMAKE_HOME_DIRECTORY", os.curdir)
     return os.path.abspath(source), os.path.abspath(build)
 
@@ -119,8 +134,13 @@ def initial_cache(launcher: Sequence[str]) -> str:
 
 def hook_folder(cache: dict[str, str]) -> str:
     """Finds the folder of our hook. The first releases had it in the data folder."""
-    folder, name = os.path.split(cache.get("CMAKE_PROJECT_INCLUDE_BEFORE", ""))
-    return folder if name == _HOOK_NAME else ""
+    hooks = (os.path.split(path) for entry, path in cache.items() if entry.endswith("_INCLUDE_BEFORE"))
+    return next((folder for folder, name in hooks if name == _HOOK_NAME), "")
+
+
+def has_our_launcher(cache: dict[str, str]) -> bool:
+    """Tells a folder that could not take the hook, and keeps only the cures for nvcc."""
+    return f"/{_KEPT_NAME}/" in cache.get("CMAKE_CUDA_COMPILER_LAUNCHER", "")
 
 
 def stored_settings(cache: dict[str, str]) -> dict[str, str]:
@@ -171,7 +191,7 @@ class Configuring:
     def _outdated_entries(self, folder: str) -> Iterator[str]:
         """Lists what CMake found out about a toolkit that the folder is leaving. The user's own entries stay."""
         cache = cache_entries(folder)
-        old, (shape, replaced, of_cures) = recorded_nvcc(cache), configured_under(kept_in(folder))
+        old, (shape, replaced, of_cures, _) = recorded_nvcc(cache), configured_under(kept_in(folder))
         yield from (name for name in of_cures.split() if name not in cache_names(self.words))
         # A CMake that found no nvcc stores an empty list, and refuses that once it has one.
         if is_spoilt := bool(self.nvcc) and cache.get("CMAKE_CUDA_ARCHITECTURES") == "":

@@ -39,13 +39,15 @@ class Configured(NamedTuple):
     shape: str
     replaced_nvcc: str
     cache_entries: str
+    variables: str
 
 
 @dataclass
 class Keepsake:
     """The content of those files. `shape` is a digest of what only a configure step can bring in.
 
-    `cache_entries` names, with blanks, what the cures have put into CMake's cache.
+    `cache_entries` names, with blanks, what the cures have put into CMake's cache. `variables` has a digest of
+    each name in the environment.
     """
 
     settings: dict[str, str] = field(default_factory=dict)
@@ -56,6 +58,7 @@ class Keepsake:
     shape: str = ""
     replaced_nvcc: str = ""
     cache_entries: str = ""
+    variables: str = ""
 
     def leave_in(self, kept: str, build: str) -> str:
         """Writes all of it, as a configure step does, and gives the launcher's path."""

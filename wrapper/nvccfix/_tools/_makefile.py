@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from functools import cached_property
 from glob import glob
 from pathlib import Path
 
@@ -24,6 +26,10 @@ _READS = re.compile(
     r"""|^\s*(?:else )?ifn?(?:eq|def)\b|\$[({](?:info|warning|error) |\becho [^>|;&]*$"""
 )
 _WRITES = re.compile(r"\b(rm|rmdir|mv|cp|ln|install|mkdir|RM|INSTALL|MKDIR)\b|(-o|>) *$")
+_UNPACKS = re.compile(
+    r"(?i)\b(tar\)? [^;&|]*?(?<= )(-?[a-z]*x[a-z]*|--extract)\b|unzip|unrar|7za? +[xe]|cpio|wget|curl|patch +[-<]"
+    r"|(git|svn|hg)\b[^;&|]* (clone|checkout|co|reset|restore|clean|pull|update|stash|apply))"
+)
 
 
 class Makefile:
@@ -74,6 +80,23 @@ class Makefile:
             and re.fullmatch(r"(/bin(/nvcc)?|/include|/lib(64)?(/stubs)?)?/?", rest)
             and self.only_reads(name)
         }
+
+    def unpacks_for(self, name: str) -> bool:
+        """Tells whether a rule that may make a file of that name unpacks, checks out or downloads something."""
+        return any(fnmatchcase(name, pattern) for pattern in self._made_by_unpacking)
+
+    @cached_property
+    def _made_by_unpacking(self) -> set[str]:
+        """Gives a pattern for each such target's name. One that is wholly unknown stands for any library."""
+        patterns: set[str] = set()
+        head = ""
+        for line in self._lines:
+            if not line.startswith("\t") and ":" in line and not _assignment(line):
+                head, _, line = line.partition(":")
+            if head and (line.startswith("\t") or ";" in line) and _UNPACKS.search(self._expanded(line)):
+                targets = re.sub(r"\$[({][^)}]*[)}]+|%", "*", self._expanded(head)).split()
+                patterns |= {"lib*" if name == "*" else name for name in map(os.path.basename, targets)}
+        return patterns
 
     def runs_nvcc_from(self, name: str) -> bool:
         return any(re.search(rf"\$[({{]{name}[)}}]/*bin/nvcc", line) for line in self._lines)

@@ -2,17 +2,20 @@
 
 import json
 import os
+import re
 import sys
+from ast import literal_eval
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from nvccfix._base.files import digest
+from nvccfix._base.files import digest, write_atomically
 from nvccfix._checks.gave_up import start_of, unfound_in
 from nvccfix._launch.generated import lasting_place
 from nvccfix._tools._kept import COMPILE_FLAGS, LINK_FLAGS
 
 _NO_EXEC = 8  # os.ST_NOEXEC, which only Linux has
+_OUR_NATIVE_FILE = re.compile(r"nvccfix.*[0-9a-f]{8}\.ini$")
 _RESPONSE_FILES = {
     "c_args": COMPILE_FLAGS,
     "cpp_args": COMPILE_FLAGS,
@@ -36,6 +39,20 @@ def kept_for(build: str) -> str:
         kept for kept in outside if sys.platform == "win32" or not os.statvfs(os.path.dirname(kept)).f_flag & _NO_EXEC
     )
     return next(usable, os.path.join(build, ".nvccfix-build"))
+
+
+def write_native_file(build: str, text: str) -> str:
+    """Puts ours where Meson keeps its own copies of such files, which `--wipe` spares, and gives its path."""
+    os.makedirs(private := os.path.join(build, "meson-private"), exist_ok=True)
+    write_atomically(path := os.path.join(private, f"nvccfix-{digest(text)}.ini"), os.fsencode(text))
+    return path
+
+
+def stored_native_files(build: str) -> list[str]:
+    """Lists the user's, as the folder was set up with them."""
+    path = Path(build, "meson-private", "cmd_line.txt")
+    listed = re.search(r"(?m)^native_file = (.*)", path.read_text("utf-8")) if path.is_file() else None
+    return [file for file in (literal_eval(listed[1]) if listed else ()) if not _OUR_NATIVE_FILE.search(file)]
 
 
 def naming_flags(meson: Sequence[str], build: str) -> list[str]:

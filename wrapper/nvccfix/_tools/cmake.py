@@ -1,5 +1,6 @@
 """CMake, when it configures and when it builds."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 
@@ -18,7 +19,9 @@ from nvccfix._tools._cmake_folder import (
     own_nvcc,
     recorded_nvcc,
 )
+from nvccfix._tools._cmake_presets import preset_folder
 from nvccfix._tools._kept import kept_recipe
+from nvccfix._tools._words import option_value
 from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool, Command, CommandLine, Site
 
 
@@ -73,9 +76,10 @@ class CMakeBuild(Builder):
     def recognise(cls, line: CommandLine) -> BuildTool | None:
         if line.name != "cmake" or line.arguments[:1] != ["--build"]:
             return None
-        return cls(line, next((word for word in line.arguments[1:2] if word[:1] != "-"), ""))
+        folder = next((word for word in line.arguments[1:2] if word[:1] != "-"), "")
+        return cls(line, folder or preset_folder(os.getcwd(), option_value(line.arguments, "--preset"), True))
 
     @property
     def own_arguments(self) -> list[str]:
         words = self.line.arguments[1:]
-        return [word for word in words[words[:1] != ["--preset"] :] if word not in ("--target", "-t")]
+        return [word for word in words[not "".join(words[:1]).startswith("-") :] if word not in ("--target", "-t")]

@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from nvccfix._base.paths import PACKAGE
+from nvccfix._binaries.kinds import kind_of
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build
@@ -19,6 +20,8 @@ from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool, Command, CommandL
 # make starts a simple command itself, and gives up on a program that is not there before the preloaded library can
 # step in. Under any other name for the shell it leaves that to the shell. A Makefile's own SHELL still wins.
 _THROUGH_THE_SHELL = "--eval=SHELL=/bin/./sh"
+_FAILED_RULE = re.compile(rb"\*\*\* \[(?:[^]\n]*: )?([^]\n]+)\]")
+_END_OF_LOG = 1 << 20
 
 
 class Make(Builder):
@@ -28,14 +31,18 @@ class Make(Builder):
     @classmethod
     def recognise(cls, line: CommandLine) -> BuildTool | None:
         is_make = line.name in ("make", "gmake", "mingw32-make")
-        return cls(line, option_value(line.arguments, "-C", "--directory")) if is_make else None
+        return cls(line, option_value(_unbundled(line.arguments), "-C", "--directory")) if is_make else None
+
+    @property
+    def own_arguments(self) -> list[str]:
+        return _unbundled(self.line.arguments)
 
     @cached_property
     def _makefile(self) -> Makefile:
-        return Makefile(self.build_folder, option_value(self.line.arguments, "-f", "--file", "--makefile"))
+        return Makefile(self.build_folder, option_value(self.own_arguments, "-f", "--file", "--makefile"))
 
     def jobs(self, environment: Mapping[str, str]) -> int:
-        return without_jobs([*environment.get("MAKEFLAGS", "").split(), *self.line.arguments])[1] or 1
+        return without_jobs([*environment.get("MAKEFLAGS", "").split(), *self.own_arguments])[1] or 1
 
     def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
         """Leaves out what the Makefile has another use for, since a variable beats its `?=`."""
@@ -57,6 +64,21 @@ class Make(Builder):
 
     def stored_switch(self) -> str:
         return super().stored_switch() if self.is_generated else switch_of_configure(self.build_folder)
+
+    def loses_work_in_making(self, path: str) -> bool:
+        return not self.is_generated and self._makefile.unpacks_for(os.path.basename(path))
+
+    def unfinished(self, observation: Observation) -> Iterable[str]:
+        with observation.log.open("rb") as log:
+            log.seek(max(0, observation.log.stat().st_size - _END_OF_LOG))
+            targets = {os.fsdecode(target) for target in _FAILED_RULE.findall(log.read())}
+        folders = {self.build_folder, *(call.folder for call in observation.failed_calls)}
+        return filter(observation.has_made, (os.path.join(folder, name) for folder in folders for name in targets))
+
+    def goal_with_effects(self) -> str:
+        """Takes any goal of a Makefile that somebody has written, but for `all` and a file that it has built."""
+        goals = (goal for goal in self.goals if goal != "all" and not kind_of(os.path.join(self.build_folder, goal)))
+        return "" if self.was_configured else next(goals, "")
 
     def commands(self, site: Site) -> list[Command]:
         looks_again = site.conditions.looks_again
@@ -100,6 +122,12 @@ class Make(Builder):
 
     def _is_given(self, name: str, environment: Mapping[str, str]) -> bool:
         return name in environment or any(word.startswith(f"{name}=") for word in self.line.arguments)
+
+
+def _unbundled(words: Sequence[str]) -> list[str]:
+    """Splits a word such as `-sC` into its switches and the option that takes a value."""
+    bundles = ((word, re.fullmatch(r"-([bBdeikLmnpqrRsStvw]+)([CfIjloOW].*)", word)) for word in words)
+    return [each for word, parts in bundles for each in ([f"-{parts[1]}", f"-{parts[2]}"] if parts else [word])]
 
 
 def _rules_for_our_headers(site: Site) -> list[str]:

@@ -5,13 +5,19 @@ import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from nvccfix._base.files import digest, write_atomically
 from nvccfix._base.programs import CACHES, which
 from nvccfix._checks.observation import Observation
 from nvccfix._cures.cure import Traits
 from nvccfix._tools._builder import Builder
 from nvccfix._tools._kept import configured_under
-from nvccfix._tools._meson_folder import kept_for, naming_flags, source_folder, unfound_by_meson
+from nvccfix._tools._meson_folder import (
+    kept_for,
+    naming_flags,
+    source_folder,
+    stored_native_files,
+    unfound_by_meson,
+    write_native_file,
+)
 from nvccfix._tools._words import option_value
 from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site
 
@@ -50,9 +56,10 @@ class MesonSetup(BuildTool):
             if (nvcc := which("nvcc", path)) and os.access(launcher, os.X_OK):
                 cache = next(filter(None, (which(each, path) for each in reversed(CACHES))), None)  # as Meson would
                 text = ", ".join(f"'''{Path(each).as_posix()}'''" for each in (launcher, cache, nvcc) if each)
-                native_file = os.path.join(kept, f"meson-{digest(text)}.ini")
-                write_atomically(native_file, os.fsencode(f"[binaries]\ncuda = [{text}]\n"))
-                added += ["--native-file", native_file]
+                # Ours takes the place of those that the folder has stored, unless they are named again.
+                stored = [] if option_value(words, "--native-file") else stored_native_files(self.build_folder)
+                ours = write_native_file(self.build_folder, f"[binaries]\ncuda = [{text}]\n")
+                added += [word for file in (ours, *stored) for word in ("--native-file", file)]
         except OSError:
             pass  # the folder then has the repairs only under `run`
         return [Command([*words[:start], *added, *words[start:]])]

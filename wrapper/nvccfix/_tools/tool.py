@@ -145,6 +145,11 @@ class BuildTool:
         """Tells whether it sets up a folder that later commands build in."""
         return False
 
+    @property
+    def was_configured(self) -> bool:
+        """Tells whether it builds in a folder that an earlier command has set up."""
+        return False
+
     # --- An attempt
 
     def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
@@ -158,6 +163,18 @@ class BuildTool:
     def outdated_results(self, conditions: Conditions, has_stale_objects: bool) -> Iterable[str]:
         """Lists the linked files that it would not make again by itself, although they must be."""
         return ()
+
+    def loses_work_in_making(self, path: str) -> bool:
+        """Tells whether the rule for a file may overwrite the user's edits, as one does that unpacks sources."""
+        return False
+
+    def unfinished(self, observation: Observation) -> Iterable[str]:
+        """Lists the files that a failed rule has begun to write, and that the tool would take for finished."""
+        return ()
+
+    def goal_with_effects(self) -> str:
+        """Names a goal of the command that may do what must not be done twice."""
+        return ""
 
     def prepare(self, build: Build, conditions: Conditions, scratch: str, run: Runner) -> bool:
         """Does a part of its own work ahead of an attempt. True if that may have changed what the cures find."""

@@ -221,6 +221,7 @@ SIGNATURES = (
         'k.cu(3): error: cannot determine which instance of function template "cudaThreadExit" is intended',
         (
             r"which instance of (?:function template|overloaded function) '(?P<symbol>cuda(?:thread|mem|stream)\w+)",
+            r"error: (?:address of overloaded function|unable to deduce 'auto).*\n.*\b(?P<symbol>cudathread\w+)",
             r"error.*no member (?:named )?'nvccfix_(?P<symbol>cu\w+)",
         ),
         meaning="The code calls {symbol} through a pointer, which nvccfix's headers cannot follow.",

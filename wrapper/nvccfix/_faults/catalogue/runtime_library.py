@@ -6,6 +6,8 @@ older copy comes first.
 **What to do.** Install the version that the finding names, and put its folder on `LD_LIBRARY_PATH`, or PATH on Windows.
 """
 
+from nvccfix._base.components import majors_with
+from nvccfix._base.messages import START
 from nvccfix._faults.advice import on_path
 from nvccfix._faults.knowledge import is_among, title_of
 from nvccfix._faults.package_advice import (
@@ -101,6 +103,7 @@ SIGNATURES = (
         UNLOADABLE_LIBRARY,
         meaning="The loader cannot find {library}.",
         advice=_find_it,
+        repair=lambda e: START if e.facts.component and max(majors_with(e.facts.library), default=0) >= 11 else "",
         when=lambda e: (
             e.facts.component not in ("driver", "nvml")
             and not e.says("torch_extensions|undefined symbol|' not found \\(req")
