@@ -113,7 +113,7 @@ def _as_file(words: list[str], rng: random.Random) -> str:
     return "".join(token.replace('\\\\"', '\\\\\\"') + rng.choice((" ", "\n", "\r\n", "\t")) for token in tokens)
 
 
-class Case:
+class Template:
     """`_MARK` stands where the fault goes, in the words, the files or the variables."""
 
     def __init__(self, rng: random.Random) -> None:
@@ -163,7 +163,7 @@ def differences(count: int, seed: int) -> Iterator[str]:
         for file in ("k.cu", "k.o", "h.cpp", "inc/v.h"):
             (folder / file).touch()
         while count:
-            case = Case(rng)
+            case = Template(rng)
             if (expected := case.steps(["nvcc"], case.meant, folder)) is not None:
                 count -= 1
                 if case.steps([sys.executable, "-I", "-m", "nvccfix", "nvcc"], case.fault, folder) != expected:

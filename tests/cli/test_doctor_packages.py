@@ -8,7 +8,7 @@ import setuptools
 
 from nvccfix._checks.destination import Destination
 from nvccfix._cli.doctor_packages import audit_packages
-from nvccfix._cli.doctor_report import Report
+from nvccfix._cli.doctor_report import DoctorReport
 from nvccfix._toolchain.gpus import Driver
 from tests.checks.support import EXTENSION, Environment, command_of, extension, gpu_code
 
@@ -22,7 +22,7 @@ def env(project):
 
 
 def audit(env, gpus=(), driver=None):
-    report = Report()
+    report = DoctorReport()
     audit_packages(report, Destination(env.python, os.environ, gpus, driver=driver and Driver("1", driver)))
     return report
 

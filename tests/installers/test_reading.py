@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from nvccfix._tools._installer_words import BUILD, PIP, UV, UV_PROJECT, Words
+from nvccfix._tools._installer_words import BUILD, PIP, UV, UV_PROJECT, InstallerWords
 from nvccfix._tools.registry import recognise
 
 OPTION = re.compile(r"(?m)^ {2,6}(?:-(\w)(?: [A-Z_]+)?, )?--([\w-]+)(?:, -(\w)\b)?( [<\[]| [A-Z_]{2,}\b| \{)?")
@@ -29,7 +29,7 @@ def test_each_option_takes_a_value_where_the_real_help_says_so(command, grammar)
         word
         for before, name, after, value in options
         for word in (f"--{name}", *(f"-{letter}" for letter in before + after))
-        if Words([word, "x"], grammar).operands != ([] if value else ["x"])
+        if InstallerWords([word, "x"], grammar).operands != ([] if value else ["x"])
     ]
     # `uv build` has switches where `uv pip` takes packages, and names no package in any case.
     assert wrong == (["--no-binary"] if command == "uv help build" else [])

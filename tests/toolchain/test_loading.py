@@ -11,7 +11,7 @@ from nvccfix._toolchain.fetch.errors import FetchError
 from nvccfix._toolchain.fetch.store import fetched
 from nvccfix._toolchain.loading import loader_folder
 from nvccfix._toolchain.places import fetched_places
-from nvccfix._toolchain.sonames import majors_with
+from nvccfix._toolchain.sonames import downloadable_majors
 from tests.toolchain.machines import Machine, add_library, shared_library
 from tests.toolchain.mirror import Mirror
 
@@ -117,4 +117,4 @@ def test_what_cannot_be_had_is_refused_at_once(machine, mirror, library, message
     ],
 )
 def test_the_releases_that_have_a_library(library, majors):
-    assert majors_with(by_library(library), library) == majors
+    assert downloadable_majors(by_library(library), library) == majors

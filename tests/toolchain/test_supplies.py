@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from nvccfix._toolchain.choice import Wanted, best_toolkit, found_toolkits
+from nvccfix._toolchain.choice import ReleaseRange, best_toolkit, found_toolkits
 from nvccfix._toolchain.fetch.contents import files_in, write_list
 from nvccfix._toolchain.fetch.store import fetched
 from nvccfix._toolchain.python import installed_torch
@@ -30,8 +30,8 @@ def test_toolkits_are_found_in_order_and_once(machine, monkeypatch):
     monkeypatch.setenv("CUDA_HOME", str(toolkit))
     found = found_toolkits(sys.executable)
     assert [(each.version, each.source) for each in found] == [((13, 0), "CUDA_HOME"), ((12, 9), "conda environment")]
-    assert best_toolkit(Wanted.named((12,))) == found[1]
-    assert best_toolkit(Wanted.named((12, 4))) is None
+    assert best_toolkit(ReleaseRange.named((12,))) == found[1]
+    assert best_toolkit(ReleaseRange.named((12, 4))) is None
 
 
 def test_nvcc_is_found_in_the_wheels_of_another_python(machine):
@@ -151,13 +151,13 @@ def test_pytorch_is_read_without_importing_it(machine):
 @pytest.mark.parametrize(
     ("wanted", "text", "best"),
     [
-        (Wanted(), "a CUDA toolkit", (13, 1)),
-        (Wanted.named((12,), (12, 4)), "CUDA 12", (12, 4)),
-        (Wanted.named((12,), (12, 1)), "CUDA 12", (12, 9)),
-        (Wanted.named((12, 4)), "CUDA 12.4", (12, 4)),
-        (Wanted((12, 2), near=(12, 0)), "CUDA 12.2 or later", (12, 9)),
-        (Wanted(newest=(12, 8), near=(13, 0)), "CUDA 12.8 or earlier", (12, 4)),
-        (Wanted((11, 8), (12, 4), (11, 0)), "CUDA 11.8 to 12.4", (11, 8)),
+        (ReleaseRange(), "a CUDA toolkit", (13, 1)),
+        (ReleaseRange.named((12,), (12, 4)), "CUDA 12", (12, 4)),
+        (ReleaseRange.named((12,), (12, 1)), "CUDA 12", (12, 9)),
+        (ReleaseRange.named((12, 4)), "CUDA 12.4", (12, 4)),
+        (ReleaseRange((12, 2), near=(12, 0)), "CUDA 12.2 or later", (12, 9)),
+        (ReleaseRange(newest=(12, 8), near=(13, 0)), "CUDA 12.8 or earlier", (12, 4)),
+        (ReleaseRange((11, 8), (12, 4), (11, 0)), "CUDA 11.8 to 12.4", (11, 8)),
     ],
 )
 def test_the_choice_stays_near_what_is_in_use(wanted, text, best):

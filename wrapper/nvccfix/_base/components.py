@@ -17,7 +17,7 @@ _ARCHIVES = {"driver": "", "nvml": "cuda_nvml_dev", "cufilt": "cuda_cuxxfilt"}
 
 
 @dataclass(frozen=True)
-class Component:
+class CudaComponent:
     """The first of `headers` and of `libraries` shows whether it is installed. Later ones may hold a `*`.
 
     `libraries` are spelled as after `-l`, and `targets` as after `CUDA::`. `needs` names the components that its own
@@ -79,12 +79,12 @@ def _component(
     until: Version | None = None,
     in_toolkit: bool = True,
     packaged_since: Version = (0, 0),
-) -> Component:
+) -> CudaComponent:
     def words(text: str) -> tuple[str, ...]:
         return tuple(text.split())
 
     names = words(headers), words(prefixes), words(libraries), words(targets or libraries), words(needs)
-    return Component(name, title, *names, wheel, conda, apt, megabytes, since, until, in_toolkit, packaged_since)
+    return CudaComponent(name, title, *names, wheel, conda, apt, megabytes, since, until, in_toolkit, packaged_since)
 
 
 # `apt` is the name in NVIDIA's repository, where {0} and {1} are the CUDA version's numbers.
@@ -244,14 +244,14 @@ _CMAKE_VARIABLE = re.compile(
 )
 
 
-def by_header(header: str) -> Component | None:
+def by_header(header: str) -> CudaComponent | None:
     """`header` is spelled as in an #include."""
     header = header.replace("\\", "/")
     listed = (part for part in _TABLE if any(fnmatchcase(header, pattern) for pattern in part.headers))
     return next(listed, None) or COMPONENTS.get(component_of_header(header))
 
 
-def by_library(library: str) -> Component | None:
+def by_library(library: str) -> CudaComponent | None:
     """Takes `cublas`, `-lcublas`, `libcublas.so.12`, `libcublas_static.a`, `cublas64_12.dll`, or a path to one."""
     match = _LIBRARY_FILE.fullmatch(re.split(r"[\\/]", library)[-1].lower())
     name = _STATIC.sub("", match[1]) if match else ""
@@ -266,7 +266,7 @@ def majors_with(library: str) -> tuple[int, ...]:
     return _OWN_NUMBERS.get(component.name, {}).get(int(number[1]), (int(number[1]),))
 
 
-def by_symbol(symbol: str) -> Component | None:
+def by_symbol(symbol: str) -> CudaComponent | None:
     """Goes by the longest prefix. One that ends in a letter must be followed by a capital: `cuInit`, but not `cure`."""
     matches = [
         (len(prefix), part)
@@ -277,7 +277,7 @@ def by_symbol(symbol: str) -> Component | None:
     return max(matches, key=lambda match: match[0])[1] if matches else None
 
 
-def by_target(target: str) -> Component | None:
+def by_target(target: str) -> CudaComponent | None:
     """Takes CMake's names: `CUDA::cublas`, `CUDA_curand_LIBRARY`, `CUDNN_INCLUDE_DIR-NOTFOUND`, or a package's."""
     namespace, _, name = target.lower().rpartition("::")
     if variable := _CMAKE_VARIABLE.fullmatch(name):
@@ -293,7 +293,7 @@ def by_target(target: str) -> Component | None:
     return next(listed, None) or by_library(name)
 
 
-def install_command(component: Component, cuda: Version | None, manager: str) -> str:
+def install_command(component: CudaComponent, cuda: Version | None, manager: str) -> str:
     """What installs it with `pip`, `conda` or `apt` (from NVIDIA's repository). Empty where that one cannot."""
     if cuda and (not component.is_in(cuda) or cuda < component.packaged_since):
         return ""

@@ -12,7 +12,7 @@ from typing import Any
 
 from elftools.elf.structs import ELFStructs
 
-from nvccfix._binaries.linked import Import, Linked, Span, Symbols
+from nvccfix._binaries.linked import ByteRange, Import, Linked, Symbols
 from nvccfix._binaries.reader import DamagedBinary, Reader
 
 _MACHINES = {"EM_X86_64": "x86_64", "EM_AARCH64": "aarch64", "EM_386": "i686", "EM_PPC64": "ppc64le"}
@@ -92,7 +92,7 @@ class Elf:
         size = layout.sizeof()
         return (layout.parse(self._reader.read(offset + index * size, size)) for index in range(count))
 
-    def _span(self, segment: Any) -> Span:
+    def _span(self, segment: Any) -> ByteRange:
         self._reader.require(segment.p_offset, segment.p_filesz)
         return segment.p_offset, segment.p_offset + segment.p_filesz
 
@@ -112,7 +112,7 @@ class Elf:
         is_usable = header.e_shoff and header.e_shstrndx < header.e_shnum <= _MOST_ENTRIES
         return self._table(layout, header.e_shoff + first * layout.sizeof(), header.e_shnum - first if is_usable else 0)
 
-    def _fatbins(self) -> tuple[Span, ...] | None:
+    def _fatbins(self) -> tuple[ByteRange, ...] | None:
         """A device link leaves its inputs in the file, and they count only where it has made nothing."""
         if not (names := next(self._sections(self._header.e_shstrndx), None)):
             return None
@@ -143,7 +143,7 @@ class Elf:
         raise DamagedBinary("has a damaged dynamic section")
 
     @cached_property
-    def _strings(self) -> Span:
+    def _strings(self) -> ByteRange:
         start = self._offset("DT_STRTAB")
         return start, start + self._tags.get("DT_STRSZ", [0])[0]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Span = tuple[int, int]
+ByteRange = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Linked:
     format: Literal["ELF", "PE"]
     machine: str
     needed: tuple[str, ...]
-    fatbins: tuple[Span, ...] | None
+    fatbins: tuple[ByteRange, ...] | None
     soname: str = ""
     interpreter: str = ""
     rpath: tuple[str, ...] = ()

@@ -37,7 +37,7 @@ FILLS_PROPERTIES, FREES, IS_RELOCATABLE = b"cudaGetDeviceProperties", b"cudaFree
 _CALLS = (FILLS_PROPERTIES, FREES, IS_RELOCATABLE, b"__cudaRegister", b"cudaChooseDevice")
 
 
-class Compiled:
+class MarkedFile:
     """An object or a shared library, or one `member` of the archive at `path`.
 
     `compilers` are what each compiler says of itself. `language` is `c`, `c++`, or empty for any other.
@@ -61,7 +61,7 @@ def is_library_name(name: str) -> bool:
     return name.endswith(LIBRARIES) or ".so." in name
 
 
-def compiled_in(path: str, only_marks: bool = False) -> list[Compiled]:
+def compiled_in(path: str, only_marks: bool = False) -> list[MarkedFile]:
     """Lists what was compiled into a file. Empty for one of another kind, or that is damaged or cannot be read."""
     try:
         if not os.path.isfile(path):
@@ -95,7 +95,7 @@ def _members(archive: mmap.mmap) -> Iterator[tuple[int, int]]:
         start += size + size % 2 + _MEMBER_HEADER_BYTES
 
 
-def _in_thin_archive(path: str, archive: mmap.mmap, only_marks: bool) -> list[Compiled]:
+def _in_thin_archive(path: str, archive: mmap.mmap, only_marks: bool) -> list[MarkedFile]:
     """Reads the files that it lists in its table of names, which is one of its first two members."""
     start, end = next(span for _, span in zip("12", _members(archive), strict=False) if _is_names(archive, span[0]))
     names = (os.fsdecode(name) for name in archive[start:end].split(b"/\n"))
@@ -110,12 +110,12 @@ def _is_names(archive: mmap.mmap, start: int) -> bool:
     return archive[start - _MEMBER_HEADER_BYTES : start].startswith(b"// ")
 
 
-def _read(path: str, content: mmap.mmap, start: int, end: int, member: bool, only_marks: bool) -> Compiled | None:
+def _read(path: str, content: mmap.mmap, start: int, end: int, member: bool, only_marks: bool) -> MarkedFile | None:
     magic = content[start : start + len(_ELF)]
     elf = _Elf(content, start) if magic == _ELF else None
     if not elf and not magic.startswith(_COFF_OR_BITCODE):
         return None
-    found = Compiled(path, member, bool(elf and elf.is_shared))
+    found = MarkedFile(path, member, bool(elf and elf.is_shared))
     names, comments = (elf.names, elf.comments) if elf else ([(start, end)], [])
     found.marks = {mark for first, last in [*comments, *names] for mark in _marks(content, first, last)}
     if only_marks:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pefile
 
-from nvccfix._binaries.linked import Import, Linked, Span, Symbols
+from nvccfix._binaries.linked import ByteRange, Import, Linked, Symbols
 from nvccfix._binaries.reader import DamagedBinary, Reader
 
 _MACHINES = {0x8664: "x86_64", 0xAA64: "aarch64", 0x14C: "i686"}
@@ -52,7 +52,7 @@ def _parsed(reader: Reader, **options: bool) -> Iterator[Any]:
             raise DamagedBinary(f"is cut short or damaged: {str(error.value).rstrip('.')}") from error
 
 
-def _sections(pe: Any, name: bytes) -> tuple[Span, ...]:
+def _sections(pe: Any, name: bytes) -> tuple[ByteRange, ...]:
     return tuple((s.PointerToRawData, s.PointerToRawData + s.SizeOfRawData) for s in pe.sections if s.Name == name)
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from nvccfix._binaries.kinds import has_binary_name, kind_of
 from nvccfix._binaries.marks import OBJECTS, PRECOMPILED_HEADERS, compiled_in, is_library_name, is_outdated_header
-from nvccfix._build.planner import Plan, surviving
+from nvccfix._build.planner import BuildPlan, surviving
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.files import files_below, files_for_gpus
 from nvccfix._checks.stale import forbids_mixing, worth_rebuilding
@@ -49,7 +49,7 @@ class Ageing:
         return sorted(self._unfinished.intersection(self._named))
 
     @contextmanager
-    def during(self, plan: Plan, started: int) -> Iterator[list[str]]:
+    def during(self, plan: BuildPlan, started: int) -> Iterator[list[str]]:
         """Yields the names of the stale libraries. A file that the attempt leaves alone gets its time back."""
         is_first, self._started = not self._started, started
         self._aged, stale = {*self._named}, list[str]()
@@ -82,7 +82,7 @@ class Ageing:
         older = (entry for entry in entries if entry.stat().st_mtime_ns < self._finds_since)
         return [entry.path for entry in older if has_binary_name(entry.name) and kind_of(entry.path)]
 
-    def _lacking_a_gpu(self, plan: Plan) -> list[str]:
+    def _lacking_a_gpu(self, plan: BuildPlan) -> list[str]:
         """Lists what `--arch` would find wanting afterwards, when the goal would have to run a second time."""
         folders = self._tool.object_folders()
         if not (paths := files_for_gpus(folders, self._earlier_results) if folders else []):

@@ -11,7 +11,7 @@ from nvccfix._base.settings import RUN_VARIABLE
 from nvccfix._build import steps
 from nvccfix._build.attempt import Attempts
 from nvccfix._build.loop import Loop
-from nvccfix._build.planner import Plan, surviving
+from nvccfix._build.planner import BuildPlan, surviving
 from nvccfix._build.step import open_step
 from nvccfix._build.wiring import Wiring
 from nvccfix._checks.gave_up import is_switched_off
@@ -58,7 +58,7 @@ def _cure(variable: str, is_caught: bool) -> str:
             problem = replace(problem, severity="shortfall")
             if not (settings.fetch or settings.arch) or is_switched_off(plan.build.command, os.environ):
                 told = {} if settings.fetch or settings.arch else {problem.key: _FALLS_BACK}
-                steps.report(journal, steps.Report([], loop.told, [], shortfalls=told))
+                steps.report(journal, steps.StepReport([], loop.told, [], shortfalls=told))
                 return ""
         treatment = loop.planner.treat(plan, [problem])
         refusals = (f"{name} is not cured: {reason}" for name, reason in treatment.declined.items())
@@ -67,16 +67,16 @@ def _cure(variable: str, is_caught: bool) -> str:
         for line in lines:
             say(line)
         needs = [*plan.recipe.tried({key for need in plan.recipe for key in need.shortfalls}).cured]
-        steps.report(journal, steps.Report(needs, loop.told.union(lines), steps.if_unseen(lines)))
+        steps.report(journal, steps.StepReport(needs, loop.told.union(lines), steps.if_unseen(lines)))
     if not _supplies(plan, variable):
         return ""
     wiring = Wiring(plan, step.tool, step.script.library, os.path.join(scratch, "journal"), has_steps=True)
     value = wiring.site.environment.get(variable, "")
-    steps.report(journal, steps.Report([], set(), [], changed={variable: (os.environ.get(variable), value)}))
+    steps.report(journal, steps.StepReport([], set(), [], changed={variable: (os.environ.get(variable), value)}))
     return value
 
 
-def _supplies(plan: Plan, variable: str) -> bool:
+def _supplies(plan: BuildPlan, variable: str) -> bool:
     if variable == "PATH":
         return bool(plan.recipe.find(Program))
     return bool(plan.conditions.nvcc) if variable == "CUDA_HOME" else variable in plan.conditions.environment.variables

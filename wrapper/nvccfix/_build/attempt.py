@@ -18,14 +18,14 @@ from nvccfix._build.capture import Capture, Echo
 from nvccfix._build.input import Input
 from nvccfix._build.journal import read_journal
 from nvccfix._build.logs import Log, save_log
-from nvccfix._build.planner import Plan, surviving
+from nvccfix._build.planner import BuildPlan, surviving
 from nvccfix._build.process import Ending, Streams, run_process
 from nvccfix._build.project import Project
 from nvccfix._build.wiring import Wiring
 from nvccfix._checks.observation import CompilerCall, Observation
 from nvccfix._checks.stale import FAULT as STALE_OBJECT
 from nvccfix._launch.watched import IS_BROKEN, IS_RETRIED, STALE_LIBRARIES, STARTED
-from nvccfix._tools.tool import Command
+from nvccfix._tools.tool import BuildCommand
 
 _SHELLS = ("sh", "bash", "zsh", "fish", "cmd", "powershell", "pwsh")
 
@@ -58,8 +58,8 @@ class Attempts:
         self.ageing = Ageing(self.project.tool, self.project.memory.record.results)
         self._input = Input()
 
-    def prepare(self, plan: Plan) -> bool:
-        def run(command: Command) -> bool:
+    def prepare(self, plan: BuildPlan) -> bool:
+        def run(command: BuildCommand) -> bool:
             if self._interruption:
                 return False
             with open(command.output, "wb") if command.output else nullcontext() as file:
@@ -70,7 +70,7 @@ class Attempts:
 
         return self.project.tool.prepare(plan.build, plan.conditions, self.scratch, run)
 
-    def attempt(self, plan: Plan, is_retried: bool) -> Observation:
+    def attempt(self, plan: BuildPlan, is_retried: bool) -> Observation:
         tool, settings = self.project.tool, plan.build.settings
         journal = os.path.join(tempfile.mkdtemp(dir=self.scratch), "journal")
         # Once the result is no longer the unaided one, probes are repaired too.
@@ -81,7 +81,7 @@ class Attempts:
         wiring = Wiring(plan, tool, self.library, journal, self.has_steps)
         if self.has_steps:
             steps.publish(journal, self.project, self.library, wiring.changed_variables(), self.told)
-        commands = [Command(tool.line.words)]
+        commands = [BuildCommand(tool.line.words)]
         with surviving("the look at the build folder"):
             commands = tool.commands(wiring.site)
         self._input.rewind()
@@ -115,12 +115,12 @@ class Attempts:
         goal = self.project.tool.goal_with_effects() if is_done else ""
         return goal and f"its goal {goal} has succeeded, and may do more than build"
 
-    def compiles_unaided(self, call: CompilerCall, plan: Plan) -> bool:
+    def compiles_unaided(self, call: CompilerCall, plan: BuildPlan) -> bool:
         from nvccfix._build.unaided import compiles_unaided
 
         return compiles_unaided(call, plan, self.scratch)
 
-    def discard(self, plan: Plan) -> None:
+    def discard(self, plan: BuildPlan) -> None:
         from nvccfix._build.forget import clear_folders
 
         clear_folders(self.build_folders())
@@ -136,7 +136,7 @@ class Attempts:
             path.unlink(missing_ok=True)
 
     @contextmanager
-    def _ageing(self, plan: Plan, started: int, journal: str) -> Iterator[None]:
+    def _ageing(self, plan: BuildPlan, started: int, journal: str) -> Iterator[None]:
         if STALE_OBJECT in plan.build.settings.disabled:
             yield
         else:
@@ -156,7 +156,7 @@ class Attempts:
             log.close()
 
 
-def _run_all(commands: Sequence[Command], environment: dict[str, str], streams: Streams) -> Ending:
+def _run_all(commands: Sequence[BuildCommand], environment: dict[str, str], streams: Streams) -> Ending:
     if sys.platform == "linux" and os.path.exists(errors := f"/proc/self/fd/{streams[1] or 2}"):
         environment[ERRORS_VARIABLE] = os.readlink(errors)
     for command in commands:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from nvccfix._build.planner import Plan
+from nvccfix._build.planner import BuildPlan
 from nvccfix._checks.calls import lifted_gates, spared_probes, unserved_gpus
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.files import asks_for_cuda
@@ -48,7 +48,7 @@ class Examination:
     line: str = ""
 
 
-def examine(observation: Observation, plan: Plan, tool: BuildTool, folder: str) -> Examination:
+def examine(observation: Observation, plan: BuildPlan, tool: BuildTool, folder: str) -> Examination:
     """`folder` is what witnesses are relative to."""
     found, build = Examination(), plan.build
     if observation.status or observation.carried_on:
@@ -68,14 +68,14 @@ def examine(observation: Observation, plan: Plan, tool: BuildTool, folder: str) 
     return found
 
 
-def _guesses(observation: Observation, plan: Plan) -> Iterator[Problem]:
+def _guesses(observation: Observation, plan: BuildPlan) -> Iterator[Problem]:
     yield from spared_probes(observation)
     yield from lifted_gates(observation)
     for need in plan.conditions.alternatives:
         yield Problem(need.cure, "project", severity="guess", needs=(need,))
 
 
-def _look_at_result(found: Examination, observation: Observation, plan: Plan, tool: BuildTool) -> None:
+def _look_at_result(found: Examination, observation: Observation, plan: BuildPlan, tool: BuildTool) -> None:
     build = plan.build
     found.results = tool.results(observation)
     if found.results:
@@ -100,7 +100,7 @@ def _look_at_result(found: Examination, observation: Observation, plan: Plan, to
     found.problems += [*_shortfalls(found, observation, plan, tool)]
 
 
-def _shortfalls(found: Examination, observation: Observation, plan: Plan, tool: BuildTool) -> Iterator[Problem]:
+def _shortfalls(found: Examination, observation: Observation, plan: BuildPlan, tool: BuildTool) -> Iterator[Problem]:
     """Finds the CUDA code that a build which has succeeded has gone without."""
     build = plan.build
     if is_switched_off(tool.line.arguments, build.environment):

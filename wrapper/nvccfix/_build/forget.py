@@ -7,7 +7,7 @@ from contextlib import suppress
 from nvccfix._build.ageing import age_cured
 from nvccfix._build.memory import Memory
 from nvccfix._tools._builder import kept_folder
-from nvccfix._tools._kept import Keepsake, is_kept
+from nvccfix._tools._kept import KeptFiles, is_kept
 from nvccfix._tools.tool import BuildTool
 
 
@@ -25,4 +25,4 @@ def forget(tool: BuildTool) -> int:
 def clear_folders(folders: Iterable[str]) -> None:
     for kept in filter(is_kept, map(kept_folder, folders)):
         with suppress(OSError):
-            Keepsake().update(kept)
+            KeptFiles().update(kept)

@@ -5,14 +5,14 @@ import re
 
 from nvccfix._base.programs import WINDOWS
 from nvccfix._base.settings import Settings
-from nvccfix._build.planner import Plan
+from nvccfix._build.planner import BuildPlan
 from nvccfix._launch.host import plan_host
 from nvccfix._launch.objects import MARK_HEADER, mark_define
 from nvccfix._toolchain.linker import FORGOTTEN_VARIABLE
 from nvccfix._toolchain.toolkit import InstalledToolkit
 
 
-def host_flags(plan: Plan, settings: Settings) -> tuple[str, str]:
+def host_flags(plan: BuildPlan, settings: Settings) -> tuple[str, str]:
     """Gives the text of the response files for a compile and for a link."""
     environment, marks = plan.conditions.environment, plan.conditions.marks
     if WINDOWS:

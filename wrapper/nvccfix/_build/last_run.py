@@ -15,7 +15,7 @@ from nvccfix._build.project import Project, setting_of, usual_nvcc
 from nvccfix._build.verdict import Verdict
 from nvccfix._checks.observation import CompilerCall
 from nvccfix._cures.cure import Build
-from nvccfix._recipe.last_run import LastRun, Repair
+from nvccfix._recipe.last_run import LastRun, RuleRepair
 from nvccfix._recipe.machine import Machine
 from nvccfix._recipe.needs import NO_RELEASE, Component, FreshBuild, Jobs, ProgramsNeed
 from nvccfix._recipe.recipe import Recipe
@@ -146,7 +146,9 @@ def _lacking(build: Build) -> tuple[str, ...]:
     return tuple(sorted(names.intersection(COMPONENTS) - found.own))
 
 
-def _repairs(calls: Sequence[CompilerCall], earlier: Sequence[Repair], settings: Settings) -> tuple[Repair, ...]:
+def _repairs(
+    calls: Sequence[CompilerCall], earlier: Sequence[RuleRepair], settings: Settings
+) -> tuple[RuleRepair, ...]:
     compiled = {name for call in calls for name in call.files[1:]}
     found: dict[tuple[str, str], tuple[set[str], set[str]]] = {}
     for repair in earlier:
@@ -160,7 +162,7 @@ def _repairs(calls: Sequence[CompilerCall], earlier: Sequence[Repair], settings:
                 words.update(_words_named(message, call))
                 files.update(call.files[1:])
     return tuple(
-        Repair(rule, message, tuple(sorted(words)[:_MOST_FILES]), tuple(sorted(files)[:_MOST_FILES]))
+        RuleRepair(rule, message, tuple(sorted(words)[:_MOST_FILES]), tuple(sorted(files)[:_MOST_FILES]))
         for (rule, message), (words, files) in list(found.items())[:_MOST_REPAIRS]
     )
 

@@ -8,7 +8,7 @@ from nvccfix._base import limits
 from nvccfix._base.messages import say
 from nvccfix._build.examination import Examination, examine
 from nvccfix._build.journal import still_standing
-from nvccfix._build.planner import Plan, Planner, Treatment, surviving
+from nvccfix._build.planner import BuildPlan, Planner, Treatment, surviving
 from nvccfix._build.project import Project
 from nvccfix._build.verdict import Verdict
 from nvccfix._checks.observation import CompilerCall, Observation
@@ -24,10 +24,10 @@ from nvccfix._recipe.witnesses import outdated
 class Workshop(Protocol):
     """What the loop does to the world. Tests give it one that starts no process."""
 
-    def prepare(self, plan: Plan) -> bool:
+    def prepare(self, plan: BuildPlan) -> bool:
         """Lets the build tool do a part of its work first. True if the plan must then be made again."""
 
-    def attempt(self, plan: Plan, is_retried: bool) -> Observation:
+    def attempt(self, plan: BuildPlan, is_retried: bool) -> Observation:
         """Runs the build once. `is_retried` if another attempt may follow."""
 
     def will_rebuild(self, paths: Iterable[str]) -> bool:
@@ -36,10 +36,10 @@ class Workshop(Protocol):
     def why_not_again(self, observation: Observation) -> str:
         """Says why another attempt would do harm, if it would."""
 
-    def compiles_unaided(self, call: CompilerCall, plan: Plan) -> bool:
+    def compiles_unaided(self, call: CompilerCall, plan: BuildPlan) -> bool:
         """Tells whether a compile that failed under cures succeeds without them."""
 
-    def discard(self, plan: Plan) -> None:
+    def discard(self, plan: BuildPlan) -> None:
         """Makes out of date what was compiled under cures that `plan` no longer has."""
 
     def build_folders(self) -> list[str]:
@@ -87,7 +87,7 @@ class Loop:
             plan = following
         return verdict
 
-    def first_plan(self) -> Plan:
+    def first_plan(self) -> BuildPlan:
         """Makes the plan from the recipe file, the remembered needs and the user's options, and tells of it."""
         build, remembered = self.project.build, self.project.recall()
         if gone := outdated(remembered, self.project.folder):
@@ -118,14 +118,14 @@ class Loop:
             self.workshop.discard(plan)
         return plan
 
-    def _prepared(self, plan: Plan) -> Plan:
+    def _prepared(self, plan: BuildPlan) -> BuildPlan:
         with surviving("the preparation"):
             if self.workshop.prepare(plan):
                 plan = self.planner.anew(plan)
                 self._tell(plan, plan.recipe)
         return plan
 
-    def _judge(self, verdict: Verdict, may_go_on: bool, heading: str) -> Plan | None:
+    def _judge(self, verdict: Verdict, may_go_on: bool, heading: str) -> BuildPlan | None:
         """Completes the verdict on an attempt, and gives the plan for the next if there is to be one."""
         observation = verdict.observation
         plan = self._as_it_ran(verdict.plan, observation)
@@ -156,7 +156,7 @@ class Loop:
         self.told.update(lines)
         return treatment.plan
 
-    def _without_cuda_again(self, verdict: Verdict, heading: str) -> Plan | None:
+    def _without_cuda_again(self, verdict: Verdict, heading: str) -> BuildPlan | None:
         """Takes back the cure of a shortfall, which has made the build fail. With no `heading`, for the next run."""
         failed = verdict.plan
         self.taken_back += failed.recipe.optional
@@ -173,7 +173,7 @@ class Loop:
         say(f"{heading}: without it again; `nvccfix explain {quote_shell(str(verdict.observation.log))}` tells more")
         return plan
 
-    def _as_it_ran(self, plan: Plan, observation: Observation) -> Plan:
+    def _as_it_ran(self, plan: BuildPlan, observation: Observation) -> BuildPlan:
         """Adds what the attempt has shown: the nvcc that the build takes by itself, and the needs of its steps."""
         called = [call.nvcc for call in observation.calls if call.nvcc and not plan.conditions.nvcc]
         build = plan.build.with_own_nvcc(called[-1]) if called and not observation.needs_of_steps else plan.build
@@ -185,7 +185,7 @@ class Loop:
             return self.planner.meet_what_can_be(build, recipe)
         return replace(plan, build=build)
 
-    def _remaining(self, found: Examination, observation: Observation, plan: Plan) -> set[str]:
+    def _remaining(self, found: Examination, observation: Observation, plan: BuildPlan) -> set[str]:
         keys = {problem.key for problem in found.problems if problem.severity != "guess"}
         if observation.status or not (found.has_cuda or self.project.tool.builds_everything):
             keys |= {key for need in plan.recipe for key in need.shortfalls}  # a configure step proves nothing
@@ -206,7 +206,7 @@ class Loop:
             return is_changed or problem.circumstances.lost_a_download
         return problem.severity != "shortfall" or ((is_changed or settings.fetch) and not self.taken_back)
 
-    def _without_harmful_cures(self, plan: Plan, observation: Observation) -> Plan | None:
+    def _without_harmful_cures(self, plan: BuildPlan, observation: Observation) -> BuildPlan | None:
         """Drops the remembered cures if they are what broke a compile. Any that is still needed is found again."""
         is_in_doubt, self._is_in_doubt = self._is_in_doubt, False
         failed = observation.failed_calls[:1] if is_in_doubt and observation.status and not observation.stale else []
@@ -239,7 +239,7 @@ class Loop:
     def _is_guess(self, need: Need) -> bool:
         return bool(need.on_trial) and all(key in self._guesses for key in need.on_trial)
 
-    def _tell(self, plan: Plan, needs: Iterable[Need], lead: str = "") -> None:
+    def _tell(self, plan: BuildPlan, needs: Iterable[Need], lead: str = "") -> None:
         lines: Sequence[str] = [line for line in plan.lines(needs) if line not in self.told]
         for line in lines:
             say(lead + line)

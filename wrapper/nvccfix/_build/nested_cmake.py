@@ -8,12 +8,12 @@ from pathlib import Path
 from nvccfix._base.settings import RUN_VARIABLE, WATCH_FOR_VARIABLE
 from nvccfix._launch.execute import execute
 from nvccfix._tools._cmake_folder import Configuring, is_configure
-from nvccfix._tools._kept import OFFERED, Keepsake
+from nvccfix._tools._kept import OFFERED, KeptFiles
 
 _BESIDE_JOURNAL = ".cmake.json"
 
 
-def publish(journal: str, configuring: Configuring, keepsake: Keepsake) -> None:
+def publish(journal: str, configuring: Configuring, keepsake: KeptFiles) -> None:
     Path(journal + _BESIDE_JOURNAL).write_text(json.dumps(asdict(configuring)), "ascii")
     Path(journal + OFFERED).write_text(json.dumps(asdict(keepsake)), "ascii")
 

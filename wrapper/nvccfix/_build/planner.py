@@ -14,7 +14,7 @@ from nvccfix._recipe.recipe import Recipe
 
 
 @dataclass(frozen=True)
-class Plan:
+class BuildPlan:
     """A build with its recipe, and the conditions that meet that."""
 
     build: Build
@@ -33,7 +33,7 @@ class Plan:
 class Treatment:
     """The plan for the next attempt. `declined` says, for a fault, why its cure does not help."""
 
-    plan: Plan
+    plan: BuildPlan
     added: list[Need] = field(default_factory=list)
     declined: dict[str, str] = field(default_factory=dict)
 
@@ -63,13 +63,13 @@ class Planner:
     load: Callable[[str], Cure] = load_cure
     provide: Callable[[Build], Conditions] = _provide
 
-    def meet(self, build: Build, recipe: Recipe) -> Plan:
+    def meet(self, build: Build, recipe: Recipe) -> BuildPlan:
         """Makes the plan for a recipe. Raises Unmet."""
         build = replace(build, recipe=recipe, nvcc=build.own_nvcc)
         conditions = self.provide(build) if recipe else Conditions()
-        return Plan(replace(build, nvcc=conditions.nvcc or build.own_nvcc), conditions)
+        return BuildPlan(replace(build, nvcc=conditions.nvcc or build.own_nvcc), conditions)
 
-    def meet_what_can_be(self, build: Build, recipe: Recipe) -> Plan:
+    def meet_what_can_be(self, build: Build, recipe: Recipe) -> BuildPlan:
         """Makes the plan for all of a recipe that this machine can meet, and says what it cannot."""
         while recipe:
             try:
@@ -81,7 +81,7 @@ class Planner:
                 recipe = recipe.without([reason.need])
         return self.meet(build, Recipe())
 
-    def foresee(self, plan: Plan, asks_enabled: bool) -> Plan:
+    def foresee(self, plan: BuildPlan, asks_enabled: bool) -> BuildPlan:
         """Adds what the user's options ask for, and what is sure to be needed. Each cure sees those before it."""
         settings = plan.build.settings
         is_plain = not (plan.recipe or settings.enabled or settings.cuda or settings.arch)
@@ -100,12 +100,12 @@ class Planner:
                     say(f"{name}: {reason}")
         return plan
 
-    def anew(self, plan: Plan) -> Plan:
+    def anew(self, plan: BuildPlan) -> BuildPlan:
         """Makes a plan again for a machine that has changed, as when PyTorch has been installed."""
         plan = self.meet_what_can_be(plan.build, plan.recipe)
         return self._with_foresight(plan) if plan.recipe.cured else self.foresee(plan, asks_enabled=False)
 
-    def treat(self, failed: Plan, problems: Sequence[Problem]) -> Treatment:
+    def treat(self, failed: BuildPlan, problems: Sequence[Problem]) -> Treatment:
         """Cures every problem at once, since an attempt may cost minutes. A guess is tried only if nothing else is."""
         treatment = Treatment(failed)
         for are_guesses in (False, True):
@@ -120,7 +120,7 @@ class Planner:
         treatment.added = [need for need in treatment.plan.recipe if need != failed.recipe.on(need.topic)]
         return treatment
 
-    def _treat_one(self, treatment: Treatment, failed: Plan, problem: Problem) -> None:
+    def _treat_one(self, treatment: Treatment, failed: BuildPlan, problem: Problem) -> None:
         name, before = problem.fault, treatment.plan
         if not problem.needs and name not in self.names:
             return
@@ -141,7 +141,7 @@ class Planner:
         elif plan is not before and len(plan.recipe.needs) == len(failed.recipe.needs) and problem.severity == "fatal":
             treatment.declined.setdefault(name, "its cure was in force, and did not help")
 
-    def _with_foresight(self, plan: Plan) -> Plan:
+    def _with_foresight(self, plan: BuildPlan) -> BuildPlan:
         for name in self._usable(plan):
             try:
                 hook = self.load(name).alongside
@@ -150,7 +150,7 @@ class Planner:
                 pass  # it was only meant to save an attempt
         return self.foresee(plan, asks_enabled=False)
 
-    def _with(self, plan: Plan, name: str, hook: Callable[[Build], Needs], origin: Origin) -> Plan:
+    def _with(self, plan: BuildPlan, name: str, hook: Callable[[Build], Needs], origin: Origin) -> BuildPlan:
         with surviving(f"the cure {name}"):
             needs = [
                 replace(need, cure=name, origin=origin if need.origin == "cure" else need.origin)
@@ -160,11 +160,11 @@ class Planner:
                 recipe = plan.recipe.adding(needs)
                 is_same = recipe == plan.recipe
                 return (
-                    Plan(replace(plan.build, recipe=recipe), plan.conditions)
+                    BuildPlan(replace(plan.build, recipe=recipe), plan.conditions)
                     if is_same
                     else self.meet(plan.build, recipe)
                 )
         return plan
 
-    def _usable(self, plan: Plan) -> list[str]:
+    def _usable(self, plan: BuildPlan) -> list[str]:
         return [name for name in self.names if name not in plan.build.settings.disabled]

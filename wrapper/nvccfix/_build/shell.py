@@ -9,7 +9,7 @@ from pathlib import Path
 from nvccfix._base.messages import say
 from nvccfix._base.programs import WINDOWS, which
 from nvccfix._base.settings import CURES_VARIABLE, write_stored
-from nvccfix._build.planner import Plan
+from nvccfix._build.planner import BuildPlan
 from nvccfix._build.stand_in import compiler_stand_ins
 from nvccfix._build.watch import CannotWatch, lasting_library, watching
 from nvccfix._build.wiring import (
@@ -52,7 +52,7 @@ class Shell(BuildTool):
         return HOMES
 
 
-def shell_environment(plan: Plan, tool: Shell, place: str) -> dict[str, str]:
+def shell_environment(plan: BuildPlan, tool: Shell, place: str) -> dict[str, str]:
     """Gives the whole environment under the plan, and writes what that points at into `place`. Raises OSError.
 
     Each set of cures has a folder of its own, so a later call changes nothing under a shell that is still open.

@@ -33,7 +33,7 @@ class Step(Project):
     """A project whose needs are those of its script. `earlier` are the reports of the steps before it."""
 
     script: steps.Script
-    earlier: list[steps.Report]
+    earlier: list[steps.StepReport]
 
     def recall(self) -> Recipe:
         return self.memory.recall().adding(steps.proven_needs(self.earlier))  # those may not have been stored
@@ -105,7 +105,7 @@ def _loop(step: Step, attempts: Attempts, journal: str, cures: str) -> int:
             write_stored(folder, compile_cures(verdict.plan, tool), name)
         steps.report(
             journal,
-            steps.Report(
+            steps.StepReport(
                 has_failed=bool(verdict.observation.status),
                 attempts=verdict.attempts,
                 own_nvcc=step.build.own_nvcc,

@@ -53,7 +53,7 @@ class Script:
 
 
 @dataclass
-class Report:
+class StepReport:
     """How a step has ended. `unseen` are the lines about its cures, if it could not show them to the user.
 
     `changed` is as in Script, for a variable that the program has set on our advice.
@@ -93,20 +93,20 @@ def script_of(journal: str) -> Script:
     return script
 
 
-def report(journal: str, content: Report) -> None:
+def report(journal: str, content: StepReport) -> None:
     write_atomically(f"{journal}{_REPORT}{time.time_ns()}-{os.getpid()}.report", pickle.dumps(content))
 
 
-def reports(journal: str) -> list[Report]:
+def reports(journal: str) -> list[StepReport]:
     folder, name = os.path.split(journal)
     return [pickle.loads(path.read_bytes()) for path in sorted(Path(folder).glob(f"{name}{_REPORT}*.report"))]
 
 
-def proven_needs(found: Iterable[Report]) -> Recipe:
+def proven_needs(found: Iterable[StepReport]) -> Recipe:
     return Recipe().adding(need for need in _standing_needs(found) if not need.on_trial or need.shortfalls)
 
 
-def _standing_needs(found: Iterable[Report]) -> list[Need]:
+def _standing_needs(found: Iterable[StepReport]) -> list[Need]:
     needs: list[Need] = []
     for each in found:
         gone = {need.topic for need in each.taken_back}

@@ -6,7 +6,7 @@ import tempfile
 from itertools import pairwise
 
 from nvccfix._base.programs import WINDOWS, is_nvcc
-from nvccfix._build.planner import Plan
+from nvccfix._build.planner import BuildPlan
 from nvccfix._checks.observation import CompilerCall
 from nvccfix._launch.generated import Generated
 from nvccfix._toolchain.layout import toolkit_root
@@ -15,7 +15,7 @@ from nvccfix._tools._kept import COMPILE_FLAGS, LINK_FLAGS
 _NAME_AN_OUTPUT = ("-o", "--output-file", "-MF", "--dependency-output")
 
 
-def compiles_unaided(call: CompilerCall, plan: Plan, scratch: str) -> bool:
+def compiles_unaided(call: CompilerCall, plan: BuildPlan, scratch: str) -> bool:
     """Repeats the call with only the rules. Its output is thrown away, or make would skip the rest of its rule."""
     build, chosen = plan.build, plan.conditions.nvcc
     if call.status not in (1, 2) or {"-run", "--run"} & {*call.original} or (chosen and not build.own_nvcc):
@@ -52,7 +52,7 @@ def _writing_to(folder: str, words: list[str]) -> list[str]:
     return moved if {"-o", "--output-file"} & {*moved} else [*moved, "-o", os.path.join(folder, "output")]
 
 
-def _environment(call: CompilerCall, plan: Plan) -> dict[str, str]:
+def _environment(call: CompilerCall, plan: BuildPlan) -> dict[str, str]:
     """Gives the user's, with the search paths that the build had set for the call."""
     added, environment = plan.conditions.environment, dict(plan.build.environment)
     for name, value in call.searched.items():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from nvccfix._build.examination import Examination
-from nvccfix._build.planner import Plan
+from nvccfix._build.planner import BuildPlan
 from nvccfix._checks.observation import CompilerCall, Observation
 from nvccfix._recipe.needs import Need
 
@@ -22,13 +22,13 @@ class Verdict:
     """
 
     observation: Observation
-    plan: Plan
+    plan: BuildPlan
     attempts: int
     calls: list[CompilerCall] = field(default_factory=list)
     examination: Examination = field(default_factory=Examination)
     declined: dict[str, str] = field(default_factory=dict)
     pending: list[Need] = field(default_factory=list)
-    next_plan: Plan | None = None
+    next_plan: BuildPlan | None = None
     is_kept: bool = True
     not_repeated: str = ""
     taken_back: list[Need] = field(default_factory=list)

@@ -9,7 +9,7 @@ from nvccfix._base.programs import WINDOWS, which
 from nvccfix._base.settings import CURES_VARIABLE, RUN_VARIABLE, STEPS, VARIABLES, Settings, write_stored
 from nvccfix._build.nested_cmake import publish
 from nvccfix._build.own_faults import asking_variables, takes_nvcc_for_granted
-from nvccfix._build.planner import Plan
+from nvccfix._build.planner import BuildPlan
 from nvccfix._build.stand_in import stand_in_environment, tools_folder, with_nvcc
 from nvccfix._build.watch import watching
 from nvccfix._launch.cured import FOLDERS_VARIABLE, with_cures
@@ -19,7 +19,7 @@ from nvccfix._recipe.plain import as_plain
 from nvccfix._rules.shims import reaches_host_compiler
 from nvccfix._toolchain.layout import toolkit_root
 from nvccfix._tools._cmake_folder import Configuring, cache_names, initial_cache
-from nvccfix._tools._kept import ADOPTED, CURES, Keepsake
+from nvccfix._tools._kept import ADOPTED, CURES, KeptFiles
 from nvccfix._tools.registry import step_programs
 from nvccfix._tools.tool import JOB_VARIABLES, BuildTool, Site
 
@@ -32,7 +32,7 @@ BIN_VARIABLE = "NVCCFIX_WATCH_BIN"
 class Wiring:
     """Makes the `site` of an attempt. With no `library` to preload, stand-ins serve."""
 
-    def __init__(self, plan: Plan, tool: BuildTool, library: str, journal: str, has_steps: bool) -> None:
+    def __init__(self, plan: BuildPlan, tool: BuildTool, library: str, journal: str, has_steps: bool) -> None:
         build, conditions, scratch = plan.build, plan.conditions, os.path.dirname(journal)
         self._plan, self._tool, self._journal, self._has_steps = plan, tool, journal, has_steps
         self._users = lasting_settings(build.settings)
@@ -100,10 +100,12 @@ class Wiring:
         if self._has_steps:
             yield from ("absent", STEPS, *(f"={name}" for name in step_programs()))
 
-    def _keepsake(self) -> Keepsake:
+    def _keepsake(self) -> KeptFiles:
         build, conditions = self._plan.build, self._plan.conditions
         has_cures = bool(conditions.for_compilers())
-        keepsake = Keepsake(self._users.variables, self._cures if has_cures else {}, needs=as_plain(build.recipe.cured))
+        keepsake = KeptFiles(
+            self._users.variables, self._cures if has_cures else {}, needs=as_plain(build.recipe.cured)
+        )
         if has_cures and build.traits.keeps_paths:
             from nvccfix._build.host_flags import host_flags
 
@@ -123,7 +125,7 @@ def lasting_settings(settings: Settings) -> Settings:
     return Settings({name: value for name, value in settings.variables.items() if name not in _NOT_STORED})
 
 
-def conditioned_environment(plan: Plan, tool: BuildTool, nvcc: str, root: str) -> dict[str, str]:
+def conditioned_environment(plan: BuildPlan, tool: BuildTool, nvcc: str, root: str) -> dict[str, str]:
     """Gives the build's whole environment under the conditions. `nvcc` and `root` are set for a chosen toolkit."""
     build, conditions = plan.build, plan.conditions
     environment = dict(build.environment)
@@ -147,7 +149,7 @@ def compiler_kinds(cures: Mapping[str, str], cured: Settings) -> Iterator[str]:
         yield "absent"
 
 
-def compile_cures(plan: Plan, tool: BuildTool) -> dict[str, str]:
+def compile_cures(plan: BuildPlan, tool: BuildTool) -> dict[str, str]:
     """Gives the content of the file of cures for a plan."""
     folders = dict.fromkeys(os.path.realpath(folder) for folder in (tool.folder, tool.build_folder) if folder)
     return {**plan.conditions.for_compilers(), FOLDERS_VARIABLE: os.pathsep.join(folders)}

@@ -22,7 +22,7 @@ _NAMES_A_PLACE = re.compile(r"(?i)(PATH|ROOT|DIR|HOME|PREFIX)$|^_?NVCCFIX|^Progr
 _TOOLKIT_ENTRIES = ("CMAKE_CUDA_COMPILER", "CUDA_TOOLKIT_ROOT_DIR", "CUDAToolkit_NVCC_EXECUTABLE")
 
 
-class Searches:
+class CMakeSearches:
     """The CMake files below a folder. They are read at the first question that needs them."""
 
     def __init__(self, folder: str) -> None:
@@ -102,7 +102,7 @@ def unfound_variables(observation: Observation, folder: str, cache: Mapping[str,
     named += re.findall(r"Could not find (\w+) using the following", log)
     named += " ".join(re.findall(r"\(message\):\s+Could NOT find \w+ \(missing:([^)]*)", log)).split()
     others = [name for name, value in cache.items() if log and value.endswith("-NOTFOUND")]
-    searches = Searches(folder)
+    searches = CMakeSearches(folder)
     for variable in dict.fromkeys([*named, *others]):
         file = searches.sought(variable)
         if (part := part_named(file)) in COMPONENTS:

@@ -12,7 +12,7 @@ from nvccfix._checks.loader.hosts import Hosts
 from nvccfix._checks.subject import Subject
 
 if TYPE_CHECKING:
-    from nvccfix._checks.packages import Package
+    from nvccfix._checks.packages import PythonPackage
 
 
 class Copies:
@@ -22,13 +22,13 @@ class Copies:
         self._hosts = hosts
 
     @cached_property
-    def packages(self) -> "list[Package]":
+    def packages(self) -> "list[PythonPackage]":
         """All that the Python has installed."""
         from nvccfix._checks.packages import installed_packages
 
         return installed_packages(self._hosts.import_folders)
 
-    def owner(self, path: str) -> "Package | None":
+    def owner(self, path: str) -> "PythonPackage | None":
         return next((package for package in self.packages if package.holds(path)), None)
 
     def among(self, name: str, needer: Linked, subject: Subject, others: Sequence[Subject]) -> Iterator[str]:

@@ -17,10 +17,10 @@ from nvccfix._checks.loader.hosts import Hosts
 from nvccfix._checks.loader.library import Shelf
 from nvccfix._checks.loader.process import Load
 from nvccfix._checks.opening import Opening, foreign_system, open_file, other_python
-from nvccfix._checks.records import BuiltFile, Finding, Needed
+from nvccfix._checks.records import BuiltFile, FileFinding, NeededLibrary
 from nvccfix._checks.remedies import Remedies
 from nvccfix._checks.subject import Subject
-from nvccfix._checks.verdict import Verdict
+from nvccfix._checks.verdict import ExaminedFile
 
 
 class Examiner:
@@ -35,7 +35,7 @@ class Examiner:
         self._copies = Copies(self._hosts)
         self._remedies = Remedies(destination, self._hosts)
 
-    def verdict(self, subject: Subject, others: Sequence[Subject]) -> Verdict:
+    def verdict(self, subject: Subject, others: Sequence[Subject]) -> ExaminedFile:
         """`others` are inspected with it."""
         code, destination, system = subject.code, self._destination, foreign_system(subject)
         if system:  # this machine's GPUs and driver say nothing about it
@@ -56,13 +56,13 @@ class Examiner:
         )
         fit = list(gpu_findings(subject, destination, self._remedies))
         if not subject.linked:
-            return Verdict(subject, file, fit=fit)
+            return ExaminedFile(subject, file, fit=fit)
         if system or (python := other_python(subject, self._hosts)):
             reason = f"it is for {system}" if system else f"it is not for this {python}"
             advice = f"Inspect it {'there' if system else 'with `--python`'} to learn that."
             note = subject.finding("runtime-library", f"whether {subject.name} loads was not checked: {reason}", advice)
-            needed = tuple(Needed(name, None, "unchecked", True) for name in subject.needed)
-            return Verdict(subject, replace(file, needed=needed), [replace(note, is_note=True)], fit)
+            needed = tuple(NeededLibrary(name, None, "unchecked", True) for name in subject.needed)
+            return ExaminedFile(subject, replace(file, needed=needed), [replace(note, is_note=True)], fit)
         if subject.package and subject.package.wheel and self._hosts.site:
             self._installed_in[subject.package.folder] = self._hosts.site
         opening = open_file(subject, others, self._hosts, self._copies)
@@ -72,9 +72,9 @@ class Examiner:
         if self._only_cuda:
             loading = [replace(each, is_note=True) if _is_for_others(each) else each for each in loading]
         fit += self._fit_of_libraries(subject, opening.load, others)
-        return Verdict(subject, replace(file, needed=tuple(_needed(opening.load)), loads=loads), loading, fit)
+        return ExaminedFile(subject, replace(file, needed=tuple(_needed(opening.load)), loads=loads), loading, fit)
 
-    def without_cuda(self, subjects: Sequence[Subject]) -> list[Finding]:
+    def without_cuda(self, subjects: Sequence[Subject]) -> list[FileFinding]:
         """For files of which none uses CUDA itself. It may still be in a library that one of them needs."""
         for subject in subjects:
             if subject.kind in ("program", "library") and self._reaches_cuda(subject, subjects):
@@ -98,7 +98,7 @@ class Examiner:
         load = open_file(subject, others, self._hosts, self._copies).load
         return bool(load.missing) or any(cuda_component(each.name) or each.linked.fatbins for each in load.scope)
 
-    def _loading(self, subject: Subject, opening: Opening, others: Sequence[Subject]) -> list[Finding]:
+    def _loading(self, subject: Subject, opening: Opening, others: Sequence[Subject]) -> list[FileFinding]:
         if failure := opening.torch_failure:
             path = failure.root.path
             owner = subject.package if subject.package_name == "torch" else self._copies.owner(path)
@@ -108,10 +108,10 @@ class Examiner:
                 return [replace(each, message=f"PyTorch itself does not load: {each.message}") for each in faults]
         return self._findings(subject, opening, others)
 
-    def _findings(self, subject: Subject, opening: Opening, others: Sequence[Subject]) -> list[Finding]:
+    def _findings(self, subject: Subject, opening: Opening, others: Sequence[Subject]) -> list[FileFinding]:
         return load_findings(Case(subject, opening, others, self._hosts, self._copies, self._remedies))
 
-    def _fit_of_libraries(self, subject: Subject, load: Load, others: Sequence[Subject]) -> Iterator[Finding]:
+    def _fit_of_libraries(self, subject: Subject, load: Load, others: Sequence[Subject]) -> Iterator[FileFinding]:
         """A file with no kernels of its own often has them in a library of the same project."""
         if subject.code.modules or subject.package or not self._destination.gpus:
             return
@@ -130,18 +130,18 @@ class Examiner:
                 yield replace(finding, is_note=is_note)
 
 
-def _is_for_others(finding: Finding) -> bool:
+def _is_for_others(finding: FileFinding) -> bool:
     """Whether it is only about a missing library that is neither CUDA's nor PyTorch's."""
     is_missing = finding.library and not finding.loaded and not finding.symbols
     is_ours = cuda_component(finding.library) or is_torch_library(finding.library)
     return bool(is_missing and not is_ours and not (finding.package and finding.right_copy))
 
 
-def _needed(load: Load) -> Iterator[Needed]:
+def _needed(load: Load) -> Iterator[NeededLibrary]:
     seen = set()
     for needer in load.scope:
         for name, library in needer.needs.items():
             if name not in seen:
                 seen.add(name)
                 path, source = (os.path.normpath(library.path), library.source) if library else (None, None)
-                yield Needed(name, path, source, is_direct=needer is load.root)
+                yield NeededLibrary(name, path, source, is_direct=needer is load.root)

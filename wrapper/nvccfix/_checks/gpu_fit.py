@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nvccfix._base.releases import Version, dotted
 from nvccfix._binaries.gpu_code import Module, ascending
 from nvccfix._checks.destination import Destination
-from nvccfix._checks.records import Finding
+from nvccfix._checks.records import FileFinding
 from nvccfix._checks.remedies import Remedies, update_driver_or
 from nvccfix._checks.subject import Subject
 from nvccfix._command.architectures import PTX, number_of
@@ -19,7 +19,7 @@ def gpus_served(subject: Subject, destination: Destination) -> tuple[str, ...]:
     return tuple(gpu for gpu in destination.gpus if any(_runs(each, gpu, driver) for each in subject.code.modules))
 
 
-def gpu_findings(subject: Subject, destination: Destination, remedies: Remedies) -> Iterator[Finding]:
+def gpu_findings(subject: Subject, destination: Destination, remedies: Remedies) -> Iterator[FileFinding]:
     driver, modules = destination.driver_cuda, subject.code.modules
     if driver and _is_after_driver(subject, driver):
         message = f"{subject.name} was built with CUDA {dotted(subject.cuda)}, and the driver is for {dotted(driver)}"
@@ -38,7 +38,9 @@ def gpu_findings(subject: Subject, destination: Destination, remedies: Remedies)
             )
             advice = remedies.serve_gpu(subject, gpu, is_newer=False)
             yield subject.finding("driver", message, update_driver_or(advice), gpu=gpu)
-        elif not subject.package and (rest := [m for m in modules if not _runs(m, gpu, driver) and not is_special(m)]):
+        elif not subject.package and (
+            rest := [m for m in modules if not _runs(m, gpu, driver) and not is_for_one_gpu(m)]
+        ):
             counts = sum(each.count for each in rest), sum(each.count for each in modules)
             message = "{} of the {} CUDA sources in ".format(*counts)
             message += f"{subject.name} would not run on sm_{gpu}, with only {_listed(tuple(rest))}"
@@ -46,7 +48,7 @@ def gpu_findings(subject: Subject, destination: Destination, remedies: Remedies)
             yield subject.finding("no-kernel-image", message, advice, gpu=gpu, is_note=True)
 
 
-def is_special(module: Module) -> bool:
+def is_for_one_gpu(module: Module) -> bool:
     """Code such as sm_90a's is written for that GPU, and is not called on others."""
     return not any(name.isdigit() for _, name in module.codes)
 

@@ -15,13 +15,13 @@ from nvccfix._binaries.kinds import kind_of
 from nvccfix._binaries.reader import DamagedBinary
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.loader.library import Shelf
-from nvccfix._checks.records import BuiltFile, Finding, Inspection, Unreadable
+from nvccfix._checks.records import BuiltFile, FileFinding, Inspection, Unreadable
 from nvccfix._checks.subject import Subject
-from nvccfix._checks.verdict import Verdict
+from nvccfix._checks.verdict import ExaminedFile
 
 if TYPE_CHECKING:
     from nvccfix._checks.examiner import Examiner
-    from nvccfix._checks.packages import Package
+    from nvccfix._checks.packages import PythonPackage
 
 _SMALL_BYTES = 8 * MIB  # searching such a file is quicker than importing the reader of its format
 _TINY_BYTES = MIB // 2  # and such a file, quicker than using that reader
@@ -48,9 +48,9 @@ class Inspector:
         self._shelf = Shelf()
         self._unreadable: list[Unreadable] = []
         self._wheels: dict[str, str] = {}
-        self._sites: dict[str, list[Package]] = {}
+        self._sites: dict[str, list[PythonPackage]] = {}
 
-    def inspect(self, paths: Sequence[str] = (), packages: "Sequence[Package]" = ()) -> Inspection:
+    def inspect(self, paths: Sequence[str] = (), packages: "Sequence[PythonPackage]" = ()) -> Inspection:
         self._unreadable = []
         with ExitStack() as cleanup:
             groups = [list(self._subjects(path, cleanup)) for path in dict.fromkeys(paths)]
@@ -62,7 +62,7 @@ class Inspector:
         files = tuple(each.file for each in verdicts.values())
         return self._as_shown(Inspection(files, tuple(dict.fromkeys(findings)), tuple(self._unreadable)))
 
-    def concerns_cuda(self, package: "Package") -> bool:
+    def concerns_cuda(self, package: "PythonPackage") -> bool:
         """Whether one of its shared libraries has GPU code, links CUDA or PyTorch, or is too damaged to tell."""
         for path in filter(os.path.isfile, package.library_paths):
             try:
@@ -108,7 +108,7 @@ class Inspector:
         self._wheels[folder] = path
         return self._read_all(package.binaries, package)
 
-    def _owner(self, path: str) -> "Package | None":
+    def _owner(self, path: str) -> "PythonPackage | None":
         if not (site := site_of(path)):
             return None
         from nvccfix._checks.packages import installed_packages
@@ -117,7 +117,7 @@ class Inspector:
             self._sites[site] = installed_packages([site])
         return next((package for package in self._sites[site] if package.holds(os.path.abspath(path))), None)
 
-    def _read_all(self, paths: Sequence[str], package: "Package | None") -> list[Subject]:
+    def _read_all(self, paths: Sequence[str], package: "PythonPackage | None") -> list[Subject]:
         subjects = []
         for path in paths:
             try:
@@ -131,7 +131,7 @@ class Inspector:
     def _cannot_read(self, error: OSError, path: str = "") -> None:
         self._unreadable.append(Unreadable(path or error.filename, f"cannot be read: {error.strerror}"))
 
-    def _read(self, shown: str, package: "Package | None") -> Subject:
+    def _read(self, shown: str, package: "PythonPackage | None") -> Subject:
         path, size = os.path.abspath(shown), os.path.getsize(shown)
         if not (kind := kind_of(path)):
             if os.path.isfile(path):
@@ -142,24 +142,24 @@ class Inspector:
         linked = self._shelf.linked(path) if kind in ("program", "library") else None
         return Subject(path, shown, kind, linked, read_gpu_code(path, linked), package)
 
-    def _verdict(self, subject: Subject, others: Sequence[Subject]) -> Verdict:
+    def _verdict(self, subject: Subject, others: Sequence[Subject]) -> ExaminedFile:
         if self._only_cuda and not subject.uses_cuda and not subject.uses_torch:
-            return Verdict(subject, BuiltFile(subject.shown, subject.kind, package=subject.package_name))
+            return ExaminedFile(subject, BuiltFile(subject.shown, subject.kind, package=subject.package_name))
         return self._examiner.verdict(subject, others)
 
-    def _weighed(self, groups: list[list[Subject]], verdicts: dict[str, Verdict]) -> list[Finding]:
+    def _weighed(self, groups: list[list[Subject]], verdicts: dict[str, ExaminedFile]) -> list[FileFinding]:
         if not any(each.loading or each.fit for each in verdicts.values()):
             return []
         from nvccfix._checks.weighing import weigh_build, weigh_package
 
-        by_package: dict[Package | None, list[Verdict]] = {}
+        by_package: dict[PythonPackage | None, list[ExaminedFile]] = {}
         for verdict in verdicts.values():
             by_package.setdefault(verdict.subject.package, []).append(verdict)
         loose = ([verdicts[each.shown] for each in group if not each.package] for group in groups)
         findings = [finding for group in loose for finding in weigh_build(group)]
         return findings + [each for package, own in by_package.items() if package for each in weigh_package(own)]
 
-    def _without_cuda(self, verdicts: list[Verdict]) -> list[Finding]:
+    def _without_cuda(self, verdicts: list[ExaminedFile]) -> list[FileFinding]:
         """Only where the user named GPUs is it a fault to have nothing for them."""
         subjects = [each.subject for each in verdicts]
         if not self._destination.gpus_are_asked or not subjects or self._unreadable:

@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 from nvccfix._base import components
-from nvccfix._base.components import COMPONENTS, Component, by_library, by_symbol
+from nvccfix._base.components import COMPONENTS, CudaComponent, by_library, by_symbol
 
 _HASH = re.compile(r"[-.][0-9a-f]{8,}(?=\.(so|dll))")  # what auditwheel and delvewheel add to a bundled copy
 _TORCH_LIBRARY = re.compile(r"(lib)?(c10(_\w+)?|torch(_(cpu|cuda|python|hip|xpu|global_deps)\w*)?)\.(so|dll)", re.I)
@@ -35,7 +35,7 @@ def is_compilers_library(name: str) -> bool:
 
 
 @cache
-def cuda_component(name: str) -> Component | None:
+def cuda_component(name: str) -> CudaComponent | None:
     """Also for a path, and for a copy that a wheel bundles under another name."""
     name = os.path.basename(name)
     return by_library(_HASH.sub("", name)) or (COMPONENTS["driver"] if is_driver_library(name) else None)
@@ -69,5 +69,5 @@ def is_device_link_symbol(symbol: str) -> bool:
     return symbol.startswith(("__cudaRegisterLinkedBinary", "__fatbinwrap"))
 
 
-def component_of_symbol(symbol: str) -> Component | None:
+def component_of_symbol(symbol: str) -> CudaComponent | None:
     return None if symbol.startswith(("_Z", "?")) or is_device_link_symbol(symbol) else by_symbol(symbol)

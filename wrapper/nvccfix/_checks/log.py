@@ -33,7 +33,7 @@ _CHECK = re.compile(r"(test|\[) ")
 
 
 @dataclass
-class Reading:
+class LogReading:
     """The diagnosis is for the user, and the problems for the cures."""
 
     diagnosis: Diagnosis
@@ -51,7 +51,7 @@ class Reading:
         return error.text if error and not error.is_guess and _STOPS_THE_BUILD.search(error.text) else ""
 
 
-def read_log(observation: Observation, *, repairs: Container[str], tool: str, nvcc: str, folder: str) -> Reading:
+def read_log(observation: Observation, *, repairs: Container[str], tool: str, nvcc: str, folder: str) -> LogReading:
     """`repairs` are the faults that have a rule or a cure. `folder` holds the project's sources."""
     options = DiagnosisOptions(faults_in_commands, repairs, str(observation.log), under_run=True, tool=tool, nvcc=nvcc)
     diagnosis = _diagnose_in_pieces(observation.log, options)
@@ -68,7 +68,7 @@ def read_log(observation: Observation, *, repairs: Container[str], tool: str, nv
         for cause in diagnosis.causes
         if cause.fatal
     ]
-    return Reading(diagnosis, [*_at_a_gate(diagnosis, circumstances, nvcc, bases, folder), *problems], circumstances)
+    return LogReading(diagnosis, [*_at_a_gate(diagnosis, circumstances, nvcc, bases, folder), *problems], circumstances)
 
 
 def _at_a_gate(

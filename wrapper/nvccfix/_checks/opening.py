@@ -11,7 +11,7 @@ from nvccfix._checks.copies import Copies
 from nvccfix._checks.library_names import cuda_component, is_torch_library
 from nvccfix._checks.loader.hosts import Hosts
 from nvccfix._checks.loader.process import Fallback, Load
-from nvccfix._checks.loader.search import Candidate
+from nvccfix._checks.loader.search import Lookup
 from nvccfix._checks.subject import Subject
 
 _MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
@@ -106,7 +106,7 @@ def _fallback(
         users = (each.linked for each in others if each is not subject and each.linked and name in each.needed)
         return not package or package.opens_libraries or any(user.rpath or user.runpath for user in users)
 
-    def find(name: str) -> Candidate | None:
+    def find(name: str) -> Lookup | None:
         if sibling := next(copies.among(name, linked, subject, others), None):
             return (sibling, "sibling") if not is_extension or may_be_loaded(name) else None
         if not in_python or is_torch_library(name):

@@ -28,7 +28,7 @@ _IMPORTS_TORCH = re.compile(rb"(?m)^(import|from) torch\b")
 
 
 @dataclass(frozen=True)
-class Origin:
+class InstallSource:
     """What an installer was given in place of a name. `target` is a path or an address, as pip takes it."""
 
     target: str
@@ -36,7 +36,7 @@ class Origin:
     is_local: bool = False
 
 
-class Package:
+class PythonPackage:
     """`folder` is the one on `sys.path`. For a `wheel`, it is where that was unpacked, and `members` are its files."""
 
     def __init__(self, distribution: metadata.Distribution, wheel: str = "", members: Sequence[str] = ()) -> None:
@@ -84,14 +84,14 @@ class Package:
         return found
 
     @cached_property
-    def origin(self) -> Origin | None:
+    def origin(self) -> InstallSource | None:
         """None for a package from an index."""
         try:
             return _origin(json.loads(self._text("direct_url.json")))
         except (ValueError, KeyError, TypeError, AttributeError):
             # `setup.py develop` leaves the metadata in the project.
             is_project = not self.wheel and os.path.isfile(os.path.join(self.folder, "setup.py"))
-            return Origin(self.folder, True, True) if is_project and not self._text("RECORD") else None
+            return InstallSource(self.folder, True, True) if is_project and not self._text("RECORD") else None
 
     @cached_property
     def files(self) -> list[str]:
@@ -185,17 +185,17 @@ def is_named_as_extension(path: str) -> bool:
     return bool(re.search(r"\.(pyd|(cpython-[\w-]+|abi3)\.so)$", path))
 
 
-def installed_packages(folders: Sequence[str]) -> list[Package]:
+def installed_packages(folders: Sequence[str]) -> list[PythonPackage]:
     """Without the folders that pip marks with a `~` when it cannot remove them."""
     paths = (Path(folder, name) for folder in folders for name in list_folder(folder) if _METADATA.fullmatch(name))
-    return [Package(metadata.PathDistribution(path)) for path in paths]
+    return [PythonPackage(metadata.PathDistribution(path)) for path in paths]
 
 
-def installed_package(name: str, folders: Sequence[str]) -> Package | None:
-    return next(map(Package, metadata.distributions(name=name, path=list(folders))), None) if name else None
+def installed_package(name: str, folders: Sequence[str]) -> PythonPackage | None:
+    return next(map(PythonPackage, metadata.distributions(name=name, path=list(folders))), None) if name else None
 
 
-def find_package(name: str, python: str) -> Package | None:
+def find_package(name: str, python: str) -> PythonPackage | None:
     """Takes the name that pip knows, or else the one that is imported."""
     folders = import_folders(python)
     if package := installed_package(name, folders):
@@ -210,17 +210,17 @@ def package_binaries(name: str, python: str) -> list[str] | None:
     return package.binaries if package else None
 
 
-def package_in_wheel(wheel: str, folder: str, members: Sequence[str]) -> Package:
+def package_in_wheel(wheel: str, folder: str, members: Sequence[str]) -> PythonPackage:
     """`folder` is where it was unpacked."""
     info = next((name for name in list_folder(folder) if name.endswith(".dist-info")), ".dist-info")
-    return Package(metadata.PathDistribution(Path(folder, info)), wheel, members)
+    return PythonPackage(metadata.PathDistribution(Path(folder, info)), wheel, members)
 
 
 def _holds(source: bytes, signs: tuple[bytes, ...]) -> bool:
     return any(sign in source for sign in signs)
 
 
-def _origin(record: dict[str, dict[str, str]]) -> Origin:
+def _origin(record: dict[str, dict[str, str]]) -> InstallSource:
     url, inside = str(record["url"]), str(record.get("subdirectory", ""))
     if vcs := record.get("vcs_info"):
         url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
@@ -230,8 +230,8 @@ def _origin(record: dict[str, dict[str, str]]) -> Origin:
         parts = urlsplit(url)
         path = url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path)
         is_editable = bool(record.get("dir_info", {}).get("editable"))
-        return Origin(os.path.join(path, inside) if inside else path, is_editable, is_local=True)
-    return Origin(f"{url}#subdirectory={inside}" if inside else url)
+        return InstallSource(os.path.join(path, inside) if inside else path, is_editable, is_local=True)
+    return InstallSource(f"{url}#subdirectory={inside}" if inside else url)
 
 
 def _files_of(root: str, modules: list[str]) -> Iterator[str]:

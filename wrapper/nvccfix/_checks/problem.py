@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from nvccfix._base.releases import Version
-from nvccfix._checks.records import Finding
+from nvccfix._checks.records import FileFinding
 from nvccfix._faults.facts import Facts
 from nvccfix._recipe.needs import WITHOUT, Need, Witness
 
@@ -67,7 +67,7 @@ class Problem:
     message: str = ""
     needs: tuple[Need, ...] = ()
     outdated: tuple[str, ...] = ()
-    finding: Finding | None = None
+    finding: FileFinding | None = None
 
     @property
     def key(self) -> str:

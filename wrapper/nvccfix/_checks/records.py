@@ -7,15 +7,15 @@ from nvccfix._base.releases import Version
 from nvccfix._binaries.kinds import Kind
 
 # How the loader comes by a library. "opened" is for one that Python code opens by its path, as `import torch` does.
-Found = Literal["RPATH", "LD_LIBRARY_PATH", "RUNPATH", "LD_PRELOAD", "PATH", "system", "folder", "opened"]
+SearchSource = Literal["RPATH", "LD_LIBRARY_PATH", "RUNPATH", "LD_PRELOAD", "PATH", "system", "folder", "opened"]
 # Taken to be loaded already: one of the same build or package, and one that a package's own code may well open.
 Assumed = Literal["sibling", "package"]
 # "unchecked" is for the needs of a file that was built for another system.
-Source = Found | Assumed | Literal["unchecked"]
+Source = SearchSource | Assumed | Literal["unchecked"]
 
 
 @dataclass(frozen=True)
-class Needed:
+class NeededLibrary:
     """A library that a file needs, itself or through others. `path` and `source` are None if it is not found."""
 
     name: str
@@ -48,7 +48,7 @@ class BuiltFile:
     uses_cuda: bool = False
     uses_torch: bool = False
     runs_on: tuple[str, ...] = ()
-    needed: tuple[Needed, ...] = ()
+    needed: tuple[NeededLibrary, ...] = ()
     loads: bool | None = None
     package: str = ""
     kernels: tuple[tuple[str, str], ...] = ()
@@ -60,7 +60,7 @@ class BuiltFile:
 
 
 @dataclass(frozen=True)
-class Finding:
+class FileFinding:
     """A fault of a file, or only a note. `message` has no full stop, and `advice` is whole sentences.
 
     library:     the name, as files ask for it, of the library that is missing or does not fit.
@@ -99,13 +99,13 @@ class Unreadable:
 @dataclass(frozen=True)
 class Inspection:
     files: tuple[BuiltFile, ...] = ()
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[FileFinding, ...] = ()
     unreadable: tuple[Unreadable, ...] = ()
 
     @property
-    def faults(self) -> list[Finding]:
+    def faults(self) -> list[FileFinding]:
         return [finding for finding in self.findings if not finding.is_note]
 
     @property
-    def notes(self) -> list[Finding]:
+    def notes(self) -> list[FileFinding]:
         return [finding for finding in self.findings if finding.is_note]

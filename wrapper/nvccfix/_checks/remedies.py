@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from nvccfix._base.components import Component
+from nvccfix._base.components import CudaComponent
 from nvccfix._base.messages import BUILD_COMMAND
 from nvccfix._base.programs import WINDOWS, list_folder, which
 from nvccfix._base.releases import dotted
@@ -20,7 +20,7 @@ from nvccfix._toolchain import conda
 from nvccfix._toolchain.torch_builds import TORCHS_OWN, fitting_build, index_of
 
 if TYPE_CHECKING:
-    from nvccfix._checks.packages import Package
+    from nvccfix._checks.packages import PythonPackage
 
 _CUDA_IN_NAME = re.compile(r"(?<=[-_]cu)\d\d$|(?<=[-_]cuda)\d\d(?=x$|[-_])")
 
@@ -54,7 +54,7 @@ def update_driver_or(advice: str) -> str:
     )
 
 
-def reinstall(package: "Package | None", python: str | None) -> str:
+def reinstall(package: "PythonPackage | None", python: str | None) -> str:
     """For a package with a damaged file."""
     if not package or package.wheel:
         return "Install or build it again."
@@ -158,7 +158,7 @@ class Remedies:
         return f"Put it beside the file: `{typed('copy', copy, os.path.dirname(subject.path))}`."
 
     def install_component(
-        self, subject: Subject, component: Component, library: str, in_python: bool, upgrade: bool = False
+        self, subject: Subject, component: CudaComponent, library: str, in_python: bool, upgrade: bool = False
     ) -> str:
         """For one of CUDA's libraries of which this machine has no copy that would do."""
         if subject.kind == "program" or not in_python:
@@ -216,7 +216,7 @@ class Remedies:
             return f"Update conda's: `{typed('conda', 'update', '-p', prefix, '-c', 'conda-forge', wanted)}`."
         return self.rebuild(subject)
 
-    def _torchs_own(self, package: "Package") -> str:
+    def _torchs_own(self, package: "PythonPackage") -> str:
         found = fitting_build(self._destination.gpus, self._destination.driver_cuda, "")
         torch = self._hosts.torch
         if package.name not in TORCHS_OWN or not found or (torch and torch.cuda == found[0].cuda):
@@ -224,11 +224,11 @@ class Remedies:
         command = self._pip(package, "--force-reinstall", "torch", package.name, "--index-url", found[0].address)
         return f"Install it with PyTorch, both for CUDA {dotted(found[0].cuda)}: `{command}`."
 
-    def _pip(self, package: "Package | None", *words: str) -> str:
+    def _pip(self, package: "PythonPackage | None", *words: str) -> str:
         installer = package.installer if package and not package.wheel else self._installer("torch")
         return pip_install(self._destination.python, *words, installer=installer)
 
-    def _installed(self, name: str) -> "Package | None":
+    def _installed(self, name: str) -> "PythonPackage | None":
         from nvccfix._checks.packages import installed_package
 
         return installed_package(name, self._hosts.import_folders)
@@ -253,7 +253,7 @@ def _index(version: str) -> Sequence[str]:
     return ("--extra-index-url", index_of(variant[1])) if variant else ()
 
 
-def _was_built_here(package: "Package") -> bool:
+def _was_built_here(package: "PythonPackage") -> bool:
     """No public index takes a wheel named for plain `linux`. Some makers rename theirs and leave the tags inside."""
     if package.wheel:
         return "-linux_" in os.path.basename(package.wheel) and not _index(package.version)
@@ -262,12 +262,12 @@ def _was_built_here(package: "Package") -> bool:
     )
 
 
-def _is_ready_made(package: "Package") -> bool:
+def _is_ready_made(package: "PythonPackage") -> bool:
     is_from_source = package.origin and not package.origin.target.endswith(".whl")
     return not is_from_source and not _was_built_here(package) and package.installer != "conda"
 
 
-def _pins_torch(package: "Package") -> bool:
+def _pins_torch(package: "PythonPackage") -> bool:
     wanted = package.requirements.get("torch")
     return bool(wanted and any(each.operator in ("==", "~=", "<", "<=") for each in wanted.specifier))
 

@@ -12,7 +12,7 @@ from nvccfix._checks.files import files_below
 from nvccfix._checks.inspection import inspect_files
 from nvccfix._checks.library_names import cuda_component
 from nvccfix._checks.problem import Circumstances, Problem
-from nvccfix._checks.records import BuiltFile, Finding
+from nvccfix._checks.records import BuiltFile, FileFinding
 from nvccfix._checks.wheel_needs import needs_elsewhere
 from nvccfix._command.architectures import PTX
 from nvccfix._faults.facts import Facts
@@ -44,7 +44,9 @@ def check_result(
     return Result(problems, files, "" if problems else "; ".join(parts))
 
 
-def _problem(finding: Finding, files: Sequence[BuiltFile], destination: Destination, folders: Sequence[str]) -> Problem:
+def _problem(
+    finding: FileFinding, files: Sequence[BuiltFile], destination: Destination, folders: Sequence[str]
+) -> Problem:
     is_unmet = bool(finding.gpu) and destination.gpus_are_asked and finding.rule == "no-kernel-image"
     is_missing = bool(finding.library) and not finding.loaded
     is_pruned = is_missing and _rests_on_a_view(finding.file)

@@ -9,7 +9,7 @@ from nvccfix._binaries.kinds import kind_of
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.library_names import cuda_component, is_driver_library
 from nvccfix._checks.problem import Problem
-from nvccfix._checks.records import Finding
+from nvccfix._checks.records import FileFinding
 from nvccfix._faults.facts import Facts
 
 FAULT = "runtime-library"
@@ -36,7 +36,7 @@ def with_facts_of_a_program(facts: Facts, line: str) -> Facts:
     return replace(facts, library=name) if cuda_component(name) else facts
 
 
-def cuda_findings(program: str, environment: Mapping[str, str]) -> list[Finding]:
+def cuda_findings(program: str, environment: Mapping[str, str]) -> list[FileFinding]:
     """Lists what is wrong with the CUDA libraries that a program would load. Empty for a script."""
     if not program or kind_of(program) != "program":
         return []

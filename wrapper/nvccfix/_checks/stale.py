@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence, Set
 
-    from nvccfix._binaries.marks import Compiled
+    from nvccfix._binaries.marks import MarkedFile
 
 FAULT = "stale-object"
 
@@ -39,7 +39,7 @@ def forbids_mixing(marks: Set[str]) -> bool:
     return any(mark.startswith((TOOLKIT, STANDARD)) or mark in PARTS for mark in marks)
 
 
-def surely_stale(files: Sequence[Compiled], wanted: Set[str]) -> list[Compiled]:
+def surely_stale(files: Sequence[MarkedFile], wanted: Set[str]) -> list[MarkedFile]:
     """Picks those of `files` that would make a wrong program, where new objects get the marks `wanted`."""
     present = {mark for each in files for mark in each.marks}
     is_mixed = any(_clashes(each, present) for each in files)
@@ -50,12 +50,12 @@ def surely_stale(files: Sequence[Compiled], wanted: Set[str]) -> list[Compiled]:
     ]
 
 
-def for_another_toolkit(files: Sequence[Compiled], wanted: Set[str]) -> list[Compiled]:
+def for_another_toolkit(files: Sequence[MarkedFile], wanted: Set[str]) -> list[MarkedFile]:
     """Picks those that call a runtime which a cure once chose, and which a link would no longer give them."""
     return [each for each in files if each.calls and any(mark.startswith(TOOLKIT) for mark in each.marks - wanted)]
 
 
-def worth_rebuilding(files: Sequence[Compiled], wanted: Set[str]) -> list[Compiled]:
+def worth_rebuilding(files: Sequence[MarkedFile], wanted: Set[str]) -> list[MarkedFile]:
     """Adds to the stale those that may be: an object shows no sign of a type that it only shares with others."""
     stale = set(surely_stale(files, wanted))
     return [
@@ -70,12 +70,12 @@ def worth_rebuilding(files: Sequence[Compiled], wanted: Set[str]) -> list[Compil
     ]
 
 
-def is_outdated(program: Compiled, wanted: Set[str]) -> bool:
+def is_outdated(program: MarkedFile, wanted: Set[str]) -> bool:
     """Tells a program that was made under other cures, or for another toolkit or standard."""
     return bool(program.marks - wanted) or _clashes(program, wanted - PARTS.keys())
 
 
-def _clashes(file: Compiled, marks: Set[str]) -> bool:
+def _clashes(file: MarkedFile, marks: Set[str]) -> bool:
     return bool(
         (file.calls and _lacks(TOOLKIT, file, marks))
         or (file.language == "c++" and _lacks(STANDARD, file, marks))
@@ -83,5 +83,5 @@ def _clashes(file: Compiled, marks: Set[str]) -> bool:
     )
 
 
-def _lacks(kind: str, file: Compiled, marks: Set[str]) -> bool:
+def _lacks(kind: str, file: MarkedFile, marks: Set[str]) -> bool:
     return any(mark.startswith(kind) and mark not in file.marks for mark in marks)

@@ -8,10 +8,10 @@ from nvccfix._binaries.gpu_code import GpuCode
 from nvccfix._binaries.kinds import Kind
 from nvccfix._binaries.linked import Linked
 from nvccfix._checks.library_names import cuda_component, cuda_major, is_torch_library
-from nvccfix._checks.records import Finding
+from nvccfix._checks.records import FileFinding
 
 if TYPE_CHECKING:
-    from nvccfix._checks.packages import Package
+    from nvccfix._checks.packages import PythonPackage
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Subject:
     kind: Kind
     linked: Linked | None = None
     code: GpuCode = field(default_factory=GpuCode)
-    package: "Package | None" = None
+    package: "PythonPackage | None" = None
 
     @property
     def name(self) -> str:
@@ -52,5 +52,5 @@ class Subject:
         major, release = cuda_major(self.needed), self.code.release
         return release if release and major in (None, release[0]) else (major,) if major else ()
 
-    def finding(self, rule: str, message: str, advice: str, **facts: Any) -> Finding:
-        return Finding(rule, message, advice, self.shown, cuda=self.cuda, package=self.package_name, **facts)
+    def finding(self, rule: str, message: str, advice: str, **facts: Any) -> FileFinding:
+        return FileFinding(rule, message, advice, self.shown, cuda=self.cuda, package=self.package_name, **facts)

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nvccfix._checks.records import BuiltFile, Finding
+from nvccfix._checks.records import BuiltFile, FileFinding
 from nvccfix._checks.subject import Subject
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class ExaminedFile:
     """`fit` is about the GPUs and the driver's version."""
 
     subject: Subject
     file: BuiltFile
-    loading: Sequence[Finding] = ()
-    fit: Sequence[Finding] = ()
+    loading: Sequence[FileFinding] = ()
+    fit: Sequence[FileFinding] = ()

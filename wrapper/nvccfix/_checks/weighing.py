@@ -7,18 +7,18 @@ from dataclasses import replace
 
 from nvccfix._base.programs import numbers_in
 from nvccfix._checks.causes.diagnosis import mismatch_first
-from nvccfix._checks.gpu_fit import is_special
+from nvccfix._checks.gpu_fit import is_for_one_gpu
 from nvccfix._checks.library_names import cuda_component, is_compilers_library, is_torch_library
-from nvccfix._checks.records import Finding
-from nvccfix._checks.verdict import Verdict
+from nvccfix._checks.records import FileFinding
+from nvccfix._checks.verdict import ExaminedFile
 
 
-def weigh_build(verdicts: Sequence[Verdict]) -> list[Finding]:
+def weigh_build(verdicts: Sequence[ExaminedFile]) -> list[FileFinding]:
     """For the files of a folder or a build. One that was plainly made for other GPUs is no fault if another serves."""
-    findings: list[Finding] = []
+    findings: list[FileFinding] = []
     for verdict in verdicts:
         subject = verdict.subject
-        is_for_others = _is_named_for_gpu(verdict) or all(map(is_special, subject.code.modules))
+        is_for_others = _is_named_for_gpu(verdict) or all(map(is_for_one_gpu, subject.code.modules))
         findings += verdict.loading
         for finding in verdict.fit:
             serving = [each.subject for each in verdicts if finding.gpu in each.file.runs_on]
@@ -28,11 +28,11 @@ def weigh_build(verdicts: Sequence[Verdict]) -> list[Finding]:
     return findings
 
 
-def weigh_package(verdicts: Sequence[Verdict]) -> list[Finding]:
+def weigh_package(verdicts: Sequence[ExaminedFile]) -> list[FileFinding]:
     """A package may have a library for each CUDA release or GPU, and plugins for software that few have installed."""
     ranked = sorted(verdicts, key=_rank, reverse=True)
-    findings: list[Finding] = []
-    spare: list[tuple[Verdict, Finding]] = []
+    findings: list[FileFinding] = []
+    spare: list[tuple[ExaminedFile, FileFinding]] = []
     for verdict in ranked:
         for finding in verdict.loading:
             if not finding.is_note and finding.file == verdict.file.path and _is_spare(verdict, ranked):
@@ -44,7 +44,7 @@ def weigh_package(verdicts: Sequence[Verdict]) -> list[Finding]:
     usable = [each for each in own if each not in unused and not each.file.is_for_elsewhere] or own
     for verdict in usable:
         unmet = [each for each in verdict.fit if not _is_made_good(each, usable)]
-        is_extra = _is_named_for_gpu(verdict) and all(map(is_special, verdict.subject.code.modules))
+        is_extra = _is_named_for_gpu(verdict) and all(map(is_for_one_gpu, verdict.subject.code.modules))
         findings += [
             _as_note(each, "Its name says that it is an extra for that GPU.") if is_extra and each.gpu else each
             for each in unmet
@@ -52,7 +52,7 @@ def weigh_package(verdicts: Sequence[Verdict]) -> list[Finding]:
     return [*_merged(mismatch_first(findings)), *_spare_note(spare)]
 
 
-def _rank(verdict: Verdict) -> tuple[int, ...]:
+def _rank(verdict: ExaminedFile) -> tuple[int, ...]:
     """The highest is the file that the package is about. Where nothing else tells, one that loads is taken for it."""
     subject = verdict.subject
     is_bundled = bool(cuda_component(subject.name)) or os.path.dirname(subject.path).endswith(".libs")
@@ -61,7 +61,7 @@ def _rank(verdict: Verdict) -> tuple[int, ...]:
     return *signs, os.path.getsize(subject.path)
 
 
-def _is_spare(verdict: Verdict, ranked: Sequence[Verdict]) -> bool:
+def _is_spare(verdict: ExaminedFile, ranked: Sequence[ExaminedFile]) -> bool:
     """Whether the package can be expected to work though this file does not load."""
     variants = [each for each in ranked if _pattern(each) == _pattern(verdict)]
     if any(each.file.loads is not False for each in variants):
@@ -75,7 +75,7 @@ def _is_spare(verdict: Verdict, ranked: Sequence[Verdict]) -> bool:
     return any(not each.is_note and _is_add_on(each) for each in verdict.loading)
 
 
-def _is_add_on(finding: Finding) -> bool:
+def _is_add_on(finding: FileFinding) -> bool:
     """A missing library that is no part of the toolkit, of PyTorch or of the compiler."""
     if not finding.library or finding.loaded or finding.right_copy or finding.symbols:
         return False
@@ -84,22 +84,22 @@ def _is_add_on(finding: Finding) -> bool:
     return not is_core and not (component and component.in_toolkit)
 
 
-def _pattern(verdict: Verdict) -> str:
+def _pattern(verdict: ExaminedFile) -> str:
     """The same for builds of one library that differ in a version, such as libbitsandbytes_cuda118.so."""
     package, path = verdict.subject.package, verdict.subject.path
     return re.sub(r"\d+", "0", os.path.relpath(path, package.folder) if package else path)
 
 
-def _is_made_good(finding: Finding, verdicts: Sequence[Verdict]) -> bool:
+def _is_made_good(finding: FileFinding, verdicts: Sequence[ExaminedFile]) -> bool:
     if finding.gpu:
         return any(finding.gpu in each.file.runs_on for each in verdicts)
     fitting = (each for each in verdicts if each.subject.cuda and all(other.gpu for other in each.fit))
     return any(each.file.has_kernels for each in fitting)
 
 
-def _merged(findings: Iterable[Finding]) -> list[Finding]:
+def _merged(findings: Iterable[FileFinding]) -> list[FileFinding]:
     """One finding for each cause, however many files share it."""
-    alike: dict[tuple[object, ...], list[Finding]] = {}
+    alike: dict[tuple[object, ...], list[FileFinding]] = {}
     for each in findings:
         library = "torch" if each.rule == "torch-abi" or is_torch_library(each.library) else each.library
         alike.setdefault((each.rule, library, each.gpu, each.is_note), []).append(each)
@@ -111,7 +111,7 @@ def _merged(findings: Iterable[Finding]) -> list[Finding]:
     return merged
 
 
-def _spare_note(spare: Sequence[tuple[Verdict, Finding]]) -> list[Finding]:
+def _spare_note(spare: Sequence[tuple[ExaminedFile, FileFinding]]) -> list[FileFinding]:
     if not spare:
         return []
     names = list(dict.fromkeys(verdict.subject.name for verdict, _ in spare))
@@ -119,12 +119,12 @@ def _spare_note(spare: Sequence[tuple[Verdict, Finding]]) -> list[Finding]:
     first = spare[0][1]
     message = f"{first.package} can do without some files that would not load here: {listed}"
     advice = "`nvccfix inspect` with the path of one tells why."
-    return [Finding(first.rule, message, advice, first.file, is_note=True, package=first.package)]
+    return [FileFinding(first.rule, message, advice, first.file, is_note=True, package=first.package)]
 
 
-def _is_named_for_gpu(verdict: Verdict) -> bool:
+def _is_named_for_gpu(verdict: ExaminedFile) -> bool:
     return bool(re.search(r"(?i)sm_?\d\d|_\d{2,3}a\b", verdict.subject.name))
 
 
-def _as_note(finding: Finding, reason: str) -> Finding:
+def _as_note(finding: FileFinding, reason: str) -> FileFinding:
     return replace(finding, is_note=True, advice=reason)

@@ -8,7 +8,7 @@ from dataclasses import asdict
 import click
 
 from nvccfix._base.messages import UsageError
-from nvccfix._cmake.check import Report, check_file, cmake_files
+from nvccfix._cmake.check import SourceFinding, check_file, cmake_files
 
 
 def check_paths(paths: Sequence[str], fix: bool, as_json: bool) -> int:
@@ -35,7 +35,7 @@ def check_paths(paths: Sequence[str], fix: bool, as_json: bool) -> int:
     return 1 if remaining else 0
 
 
-def _describe(report: Report) -> str:
+def _describe(report: SourceFinding) -> str:
     place = click.style(f"{report.file}:{report.line}:{report.column}:", bold=True)
     heading = f"{place} {'fixed' if report.fixed else report.severity}: {report.message} [{report.rule}]"
     if not report.after:

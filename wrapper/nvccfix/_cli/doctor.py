@@ -15,12 +15,12 @@ from nvccfix._base.settings import Settings
 from nvccfix._checks.destination import Destination
 from nvccfix._cli.doctor_compilers import examine_compilers
 from nvccfix._cli.doctor_packages import audit_packages
-from nvccfix._cli.doctor_report import Report, describe
+from nvccfix._cli.doctor_report import DoctorReport, describe
 from nvccfix._cli.doctor_runtime import examine_gpus, examine_pytorch
 from nvccfix._cli.toolchains import active_python
 from nvccfix._rules.finding import Context
 from nvccfix._toolchain import conda
-from nvccfix._toolchain.choice import Wanted, best_toolkit, found_toolkits
+from nvccfix._toolchain.choice import ReleaseRange, best_toolkit, found_toolkits
 from nvccfix._toolchain.gpus import local_driver
 from nvccfix._toolchain.machine import LocalToolchain
 from nvccfix._toolchain.probe import probe
@@ -35,7 +35,7 @@ _OPTIONAL = ("cudnn", "nccl")
 
 
 def examine_machine(settings: Settings, as_json: bool) -> int:
-    report, context, python = Report(), Context(settings, LocalToolchain()), active_python()
+    report, context, python = DoctorReport(), Context(settings, LocalToolchain()), active_python()
     if toolkit := _toolkits(report, settings, python):
         examine_compilers(report, toolkit, context)
     driver, gpus = local_driver(), context.toolchain.gpus()
@@ -53,7 +53,7 @@ def examine_machine(settings: Settings, as_json: bool) -> int:
     return 0 if report.can_compile else 1
 
 
-def _toolkits(report: Report, settings: Settings, python: str) -> InstalledToolkit | None:
+def _toolkits(report: DoctorReport, settings: Settings, python: str) -> InstalledToolkit | None:
     """The one that `run` starts with."""
     try:
         winner = InstalledToolkit(choose_nvcc(settings, python))
@@ -62,7 +62,7 @@ def _toolkits(report: Report, settings: Settings, python: str) -> InstalledToolk
         advice = f"Install the CUDA toolkit from NVIDIA, or let `{FETCH}` download one."
         report.complain("wrong-toolkit", str(error).partition(";")[0], advice)
         return None
-    wanted = Wanted.named(numbers_in(settings.cuda), winner.version()) if settings.cuda else None
+    wanted = ReleaseRange.named(numbers_in(settings.cuda), winner.version()) if settings.cuda else None
     if wanted and winner.version() not in wanted:
         if not settings.nvcc and (fitting := best_toolkit(wanted, python)):
             winner = InstalledToolkit(fitting.nvcc)
@@ -90,7 +90,7 @@ def _identity(nvcc: str) -> str:
     return os.path.realpath(real_toolkit(nvcc).binary)
 
 
-def _libraries(report: Report, toolkit: InstalledToolkit, python: str) -> None:
+def _libraries(report: DoctorReport, toolkit: InstalledToolkit, python: str) -> None:
     found = survey(toolkit.nvcc, python)
     names = [*_EXPECTED, *filter(found.has, _OPTIONAL)]
     if own := [name for name in names if name in found.own]:
@@ -119,7 +119,7 @@ def _titles(names: list[str]) -> str:
     return ", ".join(COMPONENTS[name].title for name in names)
 
 
-def _cmake(report: Report) -> None:
+def _cmake(report: DoctorReport) -> None:
     reply = probe([cmake, "--version"]) if (cmake := which("cmake")) else None
     version = numbers_in(reply.output)[:3] if reply and not reply.status else ()
     is_old = bool(version) and version < (3, 20)

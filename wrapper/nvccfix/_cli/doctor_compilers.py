@@ -6,7 +6,7 @@ import re
 from nvccfix._base.limits import SLOW_PROBE_SECONDS
 from nvccfix._base.messages import RUN
 from nvccfix._base.programs import EXE, WINDOWS
-from nvccfix._cli.doctor_report import Report
+from nvccfix._cli.doctor_report import DoctorReport
 from nvccfix._command.parse import ParseError, parse_command
 from nvccfix._rules._host_msvc import closed_gate
 from nvccfix._rules.engine import Call, make_plan, plan_host_compiler
@@ -20,12 +20,12 @@ _TEST_SOURCE = "__global__ void kernel() {}\nint main() { kernel<<<1, 1>>>(); }\
 _TEST_WORDS = ["test.cu", "-o", "test" + EXE]
 
 
-def examine_compilers(report: Report, toolkit: InstalledToolkit, context: Context) -> None:
+def examine_compilers(report: DoctorReport, toolkit: InstalledToolkit, context: Context) -> None:
     (_msvc_compilers if WINDOWS else _gnu_compilers)(report, toolkit, context)
     _test_compiles(report, toolkit, context)
 
 
-def _gnu_compilers(report: Report, toolkit: InstalledToolkit, context: Context) -> None:
+def _gnu_compilers(report: DoctorReport, toolkit: InstalledToolkit, context: Context) -> None:
     for compiler in installed_compilers(toolkit):
         fault = test_compile(toolkit, compiler)
         report.add(
@@ -45,7 +45,7 @@ def _default_gnu_compiler(toolkit: InstalledToolkit, context: Context) -> str | 
     return named or gnu.locate(os.path.dirname(toolkit.binary)) or gnu.locate(None)
 
 
-def _msvc_compilers(report: Report, toolkit: InstalledToolkit, context: Context) -> None:
+def _msvc_compilers(report: DoctorReport, toolkit: InstalledToolkit, context: Context) -> None:
     toolchain = context.toolchain
     toolsets = toolchain.toolsets()
     for toolset in toolsets:
@@ -67,7 +67,7 @@ def _failure(argv: list[str], changes: dict[str, str]) -> str:
     return re.sub(r"^\S+:\d+:\d+: ", "", next(iter(lines), f"exit status {reply.status}"))[:160] if reply.status else ""
 
 
-def _test_compiles(report: Report, toolkit: InstalledToolkit, context: Context) -> None:
+def _test_compiles(report: DoctorReport, toolkit: InstalledToolkit, context: Context) -> None:
     plan = make_plan(Call([], toolkit.nvcc, _TEST_WORDS, WINDOWS, os.environ), context, use_files=False)
     plain = _failure(plan.original, {})
     repaired = (

@@ -6,20 +6,20 @@ from nvccfix._base.components import COMPONENTS
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.inspection import Inspector
 from nvccfix._checks.library_names import cuda_component
-from nvccfix._checks.packages import Package, installed_packages
-from nvccfix._checks.records import Finding, Inspection
+from nvccfix._checks.packages import PythonPackage, installed_packages
+from nvccfix._checks.records import FileFinding, Inspection
 from nvccfix._checks.remedies import reinstall
-from nvccfix._cli.doctor_report import Report
+from nvccfix._cli.doctor_report import DoctorReport
 from nvccfix._toolchain.python import import_folders
 
 _CAVEAT = "not every installed package will work"
 _PARTS_OF_CUDA = {component.wheel_stem for component in COMPONENTS.values()} | {"nvidia-nvvm"}
 
 
-def audit_packages(report: Report, destination: Destination) -> None:
+def audit_packages(report: DoctorReport, destination: Destination) -> None:
     """NVIDIA's libraries get no row: they are checked as far as other packages load them."""
     inspector = Inspector(destination)
-    first: dict[str, Package] = {}
+    first: dict[str, PythonPackage] = {}
     for package in installed_packages(import_folders(destination.python or "")):
         if package.libraries:
             first.setdefault(package.key, package)  # a later one of that name is never imported
@@ -32,12 +32,12 @@ def _is_part_of_cuda(key: str) -> bool:
     return key.startswith("nvidia-cuda-") or re.sub(r"-cu\d\d$", "", key) in _PARTS_OF_CUDA
 
 
-def _report(report: Report, package: Package, inspection: Inspection, destination: Destination) -> None:
+def _report(report: DoctorReport, package: PythonPackage, inspection: Inspection, destination: Destination) -> None:
     is_sound = not inspection.faults and not inspection.unreadable
     report.add("packages", is_sound, f"{package}: {_state(inspection, destination)}")
     # PyTorch's own rows have compared it with the driver and the GPU.
     said = {problem.rule for problem in report.findings if package.key == "torch" and "PyTorch" in problem.message}
-    by_advice: dict[str, Finding] = {}
+    by_advice: dict[str, FileFinding] = {}
     for finding in inspection.faults:
         # A fault of PyTorch's is told once, and not for each extension.
         if finding.package == package.name and finding.rule not in said & {"driver", "no-kernel-image"}:

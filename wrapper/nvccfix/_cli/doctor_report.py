@@ -21,17 +21,17 @@ class Row:
 
 
 @dataclass
-class Problem:
+class MachineFault:
     rule: str
     message: str
     advice: str
 
 
 @dataclass
-class Report:
+class DoctorReport:
     """The fields are the keys of `--json`. `caveats` finish the sentence "It can compile CUDA, but"."""
 
-    findings: list[Problem] = field(default_factory=list)
+    findings: list[MachineFault] = field(default_factory=list)
     can_compile: bool = False
     rows: list[Row] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
@@ -40,7 +40,7 @@ class Report:
         self.rows.append(Row(subject, ok, _without_home(text)))
 
     def complain(self, rule: str, message: str, advice: str, caveat: str = "") -> None:
-        self.findings.append(Problem(rule, _without_home(message), _without_home(advice)))
+        self.findings.append(MachineFault(rule, _without_home(message), _without_home(advice)))
         if caveat and caveat not in self.caveats:
             self.caveats.append(caveat)
 
@@ -61,7 +61,7 @@ def _without_home(text: str) -> str:
     return "`".join(in_command(part) if index % 2 else pattern.sub("~", part) for index, part in enumerate(parts))
 
 
-def describe(report: Report) -> str:
+def describe(report: DoctorReport) -> str:
     yes, no = ("✓", "✗") if sys.stdout.encoding.lower().startswith("utf") else ("+", "x")
     marks = {True: click.style(yes, fg="green"), False: click.style(no, fg="red"), None: " "}
     lines, subject = [], ""

@@ -7,9 +7,9 @@ from nvccfix._base.releases import dotted, releases_with
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.packages import installed_package
 from nvccfix._checks.remedies import install_fitting_torch, update_driver_or
-from nvccfix._cli.doctor_report import Report
+from nvccfix._cli.doctor_report import DoctorReport
 from nvccfix._command.architectures import PTX, runs_on
-from nvccfix._toolchain.choice import Wanted, best_toolkit
+from nvccfix._toolchain.choice import ReleaseRange, best_toolkit
 from nvccfix._toolchain.gpus import Driver
 from nvccfix._toolchain.python import Torch, import_folders
 from nvccfix._toolchain.toolkit import InstalledToolkit
@@ -19,7 +19,9 @@ _NO_EXTENSIONS = "not PyTorch extensions as it stands"
 _NO_TORCH_ON_GPU = "PyTorch cannot use its GPU"
 
 
-def examine_gpus(report: Report, toolkit: InstalledToolkit | None, driver: Driver | None, gpus: list[int]) -> None:
+def examine_gpus(
+    report: DoctorReport, toolkit: InstalledToolkit | None, driver: Driver | None, gpus: list[int]
+) -> None:
     numbers = sorted(int(name) for name in toolkit.architectures() if name.isdigit()) if toolkit else []
     if numbers:
         report.add("architectures", None, " ".join(map(str, numbers)))
@@ -44,7 +46,7 @@ def _releases_for(gpu: int) -> str:
     return f"CUDA {dotted(releases[0])} to {dotted(releases[-1])}" if releases else "a newer CUDA"
 
 
-def _driver(report: Report, toolkit: InstalledToolkit | None, driver: Driver) -> None:
+def _driver(report: DoctorReport, toolkit: InstalledToolkit | None, driver: Driver) -> None:
     if driver.fault:
         report.add("driver", False, driver.fault)
         advice = "Restart the machine; if that does not help, install NVIDIA's driver again."
@@ -67,7 +69,12 @@ def _driver(report: Report, toolkit: InstalledToolkit | None, driver: Driver) ->
 
 
 def examine_pytorch(
-    report: Report, torch: Torch, python: str, toolkit: InstalledToolkit | None, driver: Driver | None, gpus: list[int]
+    report: DoctorReport,
+    torch: Torch,
+    python: str,
+    toolkit: InstalledToolkit | None,
+    driver: Driver | None,
+    gpus: list[int],
 ) -> None:
     destination = Destination(python, gpus=tuple(map(str, gpus)), driver=driver)
     installed = installed_package("torch", import_folders(python))
@@ -82,7 +89,7 @@ def examine_pytorch(
     fits = version[0] == torch.cuda[0] if version else None
     report.add("PyTorch", fits, f"{torch.version}, {built_for}")
     if fits is False:
-        wanted = Wanted.named(torch.cuda[:1], torch.cuda)
+        wanted = ReleaseRange.named(torch.cuda[:1], torch.cuda)
         other = best_toolkit(wanted, python)
         advice = f"Install {wanted}, or let `{FETCH}` download it."
         report.complain(
@@ -98,7 +105,7 @@ def examine_pytorch(
     _torch_kernels(report, torch, gpus, fitting)
 
 
-def _torch_kernels(report: Report, torch: Torch, gpus: list[int], advice: str) -> None:
+def _torch_kernels(report: DoctorReport, torch: Torch, gpus: list[int], advice: str) -> None:
     machine_code = [int(name) for name in torch.architectures()]
     if not machine_code:
         return

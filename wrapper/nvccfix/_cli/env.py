@@ -12,7 +12,7 @@ from nvccfix._build.attempt import Attempts
 from nvccfix._build.journal import count_of
 from nvccfix._build.last_run import latest_run, usual_release
 from nvccfix._build.loop import Loop
-from nvccfix._build.planner import Plan
+from nvccfix._build.planner import BuildPlan
 from nvccfix._build.project import project_of
 from nvccfix._build.shell import Shell, shell_environment
 from nvccfix._checks.stale import forbids_mixing
@@ -67,7 +67,7 @@ def _with_cures(own: Values, settings: Settings, recipe: str | None) -> Values:
     return {**{name: own[name] for name in own if name != STATE_VARIABLE}, **cured, STATE_VARIABLE: state_text(changes)}
 
 
-def _plan(given: Settings, recipe: str | None) -> tuple[Shell, Plan]:
+def _plan(given: Settings, recipe: str | None) -> tuple[Shell, BuildPlan]:
     """Plans as the next `run` would, with the options of the last one, unless the toolkit has changed since."""
     memory, last = latest_run(prefers_a_recipe=True)
     is_package = any(os.path.isfile(os.path.join(memory.project, name)) for name in ("setup.py", "pyproject.toml"))
@@ -80,7 +80,7 @@ def _plan(given: Settings, recipe: str | None) -> tuple[Shell, Plan]:
     return tool, Loop(project, Attempts(project, "", ""), retries=False).first_plan()
 
 
-def _warn_of_stale_objects(tool: Shell, plan: Plan) -> None:
+def _warn_of_stale_objects(tool: Shell, plan: BuildPlan) -> None:
     marks = plan.conditions.marks
     if tool.folder and forbids_mixing(marks) and (stale := stale_below([tool.folder], marks)):
         say(

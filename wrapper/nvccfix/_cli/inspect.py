@@ -19,7 +19,7 @@ from nvccfix._cli.inspect_text import describe_inspection
 from nvccfix._toolchain.python import import_folders
 
 if TYPE_CHECKING:
-    from nvccfix._checks.packages import Package
+    from nvccfix._checks.packages import PythonPackage
 
 
 def inspect_things(things: Sequence[str], arch: str, named_python: str | None, as_json: bool) -> int:
@@ -59,7 +59,7 @@ def _named_python(named: str) -> str:
     return python
 
 
-def _package(thing: str, python: str) -> "Package | None":
+def _package(thing: str, python: str) -> "PythonPackage | None":
     """None for a path. A project's folder often bears its package's name, so a bare name means the package."""
     is_name = bool(thing) and thing.replace("-", "_").replace(".", "_").isidentifier() and not thing.startswith(".")
     if is_name and not os.path.isfile(thing):

@@ -9,7 +9,7 @@ import click
 from nvccfix._base.releases import dotted
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.library_names import cuda_component, is_torch_library
-from nvccfix._checks.records import BuiltFile, Finding, Inspection, Needed
+from nvccfix._checks.records import BuiltFile, FileFinding, Inspection, NeededLibrary
 
 _KINDS = {"library": "shared library", "archive": "static library"}
 _SOURCES = {"opened": "loaded by Python", "sibling": "if loaded first", "package": "if a package opens it"}
@@ -32,9 +32,9 @@ def describe_inspection(inspection: Inspection, destination: Destination) -> str
     return "\n".join(lines)
 
 
-def _findings(findings: Sequence[Finding]) -> Iterator[str]:
+def _findings(findings: Sequence[FileFinding]) -> Iterator[str]:
     """Those that one command mends stand together."""
-    by_advice: dict[str, list[Finding]] = {}
+    by_advice: dict[str, list[FileFinding]] = {}
     for finding in findings:
         by_advice.setdefault(finding.advice, []).append(finding)
     for advice, alike in by_advice.items():
@@ -66,7 +66,7 @@ def _needs(files: Sequence[BuiltFile], inspection: Inspection) -> Iterator[str]:
     """The libraries from outside. Those of the system are only counted, and indirect ones shown only if at fault."""
     own = {os.path.abspath(file.path) for file in files}
     faulty = {finding.library for finding in inspection.faults}
-    needed: dict[tuple[str, str | None], Needed] = {}
+    needed: dict[tuple[str, str | None], NeededLibrary] = {}
     blamed = {finding.file for finding in inspection.faults}
     for each in (each for file in files if file.loads is not False or file.path in blamed for each in file.needed):
         if (
@@ -90,7 +90,7 @@ def _needs(files: Sequence[BuiltFile], inspection: Inspection) -> Iterator[str]:
         yield f"  {_mark(True)} from the system: {' '.join(dict.fromkeys(rest))}"
 
 
-def _is_notable(needed: Needed) -> bool:
+def _is_notable(needed: NeededLibrary) -> bool:
     return bool(cuda_component(needed.name)) or is_torch_library(needed.name)
 
 

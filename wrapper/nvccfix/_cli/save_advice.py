@@ -10,7 +10,7 @@ from nvccfix._base.components import COMPONENTS
 from nvccfix._base.files import read_regular_file
 from nvccfix._base.limits import MIB
 from nvccfix._cures.cxx_standard import build_files
-from nvccfix._recipe.last_run import Repair
+from nvccfix._recipe.last_run import RuleRepair
 from nvccfix._recipe.needs import (
     ANY_LATER_RELEASE,
     NO_RELEASE,
@@ -127,7 +127,7 @@ class BuildFiles:
     def __init__(self, folder: str) -> None:
         self._folder = folder
 
-    def place_of(self, repair: Repair) -> str:
+    def place_of(self, repair: RuleRepair) -> str:
         """Finds the file and line of a word at fault, or of its GPU; nothing if neither is written there."""
         texts = [*repair.words, *(word[2:] for word in repair.words if word.startswith("-I") and word[2:])]
         gpus = re.findall(r"(?:sm|compute)_(\d+)(\d)", " ".join(repair.words))

@@ -17,7 +17,7 @@ from nvccfix._recipe.recipe import Recipe
 from nvccfix._recipe.witnesses import outdated
 from nvccfix._replay.saved import Saved
 from nvccfix._replay.vetting import LONGEST_LINE, mistakes_in
-from nvccfix._toolchain.choice import Wanted
+from nvccfix._toolchain.choice import ReleaseRange
 from nvccfix._toolchain.fetch.pins import HOST_COMPILER, TOOLKIT
 from nvccfix._toolchain.places import with_needed
 
@@ -71,7 +71,9 @@ def _with_options(recipe: Recipe, last: LastRun) -> Iterator[Need]:
         recipe = recipe.adding([Toolkit(instead_of=machine.own_cuda, cure="wrong-toolkit", origin="user")])
     for need in recipe:
         if isinstance(need, Toolkit) and machine.cuda != NO_RELEASE:
-            wanted = Wanted(need.oldest, need.newest).within(Wanted.named(asked) if asked else Wanted())
+            wanted = ReleaseRange(need.oldest, need.newest).within(
+                ReleaseRange.named(asked) if asked else ReleaseRange()
+            )
             why = (
                 f"the project was built with CUDA {dotted(asked[:2])}" if asked and need.origin == "user" else need.why
             )

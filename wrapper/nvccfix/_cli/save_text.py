@@ -7,7 +7,7 @@ from nvccfix._cli.save_advice import BuildFiles, lasting_fix, lasting_fix_of_nee
 from nvccfix._cli.save_content import unsaved_options, without_paths
 from nvccfix._recipe.document import text_of
 from nvccfix._recipe.form import as_table, need_as_table
-from nvccfix._recipe.last_run import LastRun, Repair
+from nvccfix._recipe.last_run import LastRun, RuleRepair
 from nvccfix._recipe.needs import Need
 from nvccfix._replay.reading import DOWNLOAD, FORMAT, MACHINE, NEED
 from nvccfix._replay.saved import Saved
@@ -40,7 +40,7 @@ def _about(need: Need) -> list[str]:
     return [f"Cures {need.cure}{where}.", f"To do without it: {lasting_fix_of_need(need)}."]
 
 
-def _about_repairs(repairs: Sequence[Repair], files: BuildFiles) -> Iterator[list[str]]:
+def _about_repairs(repairs: Sequence[RuleRepair], files: BuildFiles) -> Iterator[list[str]]:
     for rule in dict.fromkeys(repair.rule for repair in repairs):
         own = [repair for repair in repairs if repair.rule == rule]
         lines = [f"Repaired in each command, by the rule {rule}:"]

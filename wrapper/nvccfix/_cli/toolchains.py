@@ -12,7 +12,7 @@ import click
 from nvccfix._base.messages import UsageError, did_you_mean, say
 from nvccfix._base.programs import which
 from nvccfix._base.releases import dotted
-from nvccfix._cli.toolchains_kept import NEEDED, UNUSED, Kept, kept_things
+from nvccfix._cli.toolchains_kept import NEEDED, UNUSED, KeptItem, kept_things
 from nvccfix._toolchain.choice import found_toolkits
 from nvccfix._toolchain.fetch.location import is_shared
 from nvccfix._toolchain.fetch.sizes import in_words, size_of
@@ -97,7 +97,7 @@ def _is_confirmed(question: str) -> bool:
     return answer.strip().lower() in ("y", "yes")
 
 
-def _remove(things: Sequence[Kept]) -> list[Kept]:
+def _remove(things: Sequence[KeptItem]) -> list[KeptItem]:
     removed = []
     try:
         with locked() if is_writable() else nullcontext():  # which also clears away what a killed download left
@@ -112,7 +112,7 @@ def _remove(things: Sequence[Kept]) -> list[Kept]:
     return removed
 
 
-def _show(things: Sequence[Kept]) -> None:
+def _show(things: Sequence[KeptItem]) -> None:
     width = max((len(thing.name) for thing in things), default=0)
     for folder in dict.fromkeys(os.path.dirname(thing.path) for thing in things):
         click.echo(f"  in {folder}")
@@ -123,5 +123,5 @@ def _show(things: Sequence[Kept]) -> None:
                 click.echo(f"    {thing.name:{width}} {in_words(thing.bytes):>8}  {title}{users}")
 
 
-def _total(things: Sequence[Kept]) -> str:
+def _total(things: Sequence[KeptItem]) -> str:
     return in_words(sum(thing.bytes for thing in things))

@@ -27,7 +27,7 @@ _PROJECT_FORMATS, _VIEW_FORMATS = (1, 2), (1,)
 
 
 @dataclass
-class Kept:
+class KeptItem:
     """The fields are keys of `--json`. `kind` is `fetched`, `view`, `stand-in`, `cures` or `index`."""
 
     kind: str
@@ -42,7 +42,7 @@ class Kept:
         return os.path.basename(self.path)
 
 
-def kept_things() -> list[Kept]:
+def kept_things() -> list[KeptItem]:
     """Lists it all. What a CMake or Meson folder points at is NEEDED, since the folder would break without it."""
     projects = {path: _record(path, _PROJECT_FORMATS) for path in _found(data_folder, "projects/*.json")}
     private = _found(data_folder, _VIEWS)
@@ -86,9 +86,9 @@ def _users(
             yield build, f"{path}\n{settings_text(build)}", True
 
 
-def _reached(text: str, things: list[Kept], contents: Mapping[str, str]) -> list[Kept]:
+def _reached(text: str, things: list[KeptItem], contents: Mapping[str, str]) -> list[KeptItem]:
     """Finds the things that the text names, and those that they name in turn."""
-    reached: list[Kept] = []
+    reached: list[KeptItem] = []
     texts = [text]
     for each in texts:  # it grows on the way
         for thing in things:
@@ -104,11 +104,11 @@ def _mentions(text: str, path: str) -> bool:
     return re.search(rf"{re.escape(parent)}[/\\]+{re.escape(name)}(?![\w.-])", text) is not None
 
 
-def _thing(kind: str, path: str, title: str, need: str) -> Kept:
-    return Kept(kind, path, title, need, [], size_of(path))
+def _thing(kind: str, path: str, title: str, need: str) -> KeptItem:
+    return KeptItem(kind, path, title, need, [], size_of(path))
 
 
-def _view(path: str, record: Mapping[str, Any], is_private: bool) -> Kept:
+def _view(path: str, record: Mapping[str, Any], is_private: bool) -> KeptItem:
     """One in a shared store is never unused: it may rest on folders that only another user or machine sees."""
     rests_on = record.get("rests_on")
     is_dead = isinstance(rests_on, list) and all(map(_is_gone, rests_on)) and is_private
@@ -116,12 +116,12 @@ def _view(path: str, record: Mapping[str, Any], is_private: bool) -> Kept:
     return _thing("view", path, title, UNUSED if is_dead else PERHAPS)
 
 
-def _cures(path: Path, record: Mapping[str, Any]) -> Kept:
+def _cures(path: Path, record: Mapping[str, Any]) -> KeptItem:
     need = UNUSED if _is_gone(record.get("project")) else NEEDED
-    return Kept("cures", str(path), f"of {record.get('project', 'a project')}", need, [], path.stat().st_size)
+    return KeptItem("cures", str(path), f"of {record.get('project', 'a project')}", need, [], path.stat().st_size)
 
 
-def _stand_in(path: str, settings: Mapping[str, str]) -> Kept:
+def _stand_in(path: str, settings: Mapping[str, str]) -> KeptItem:
     """One that names no build folder is `run`'s, and any number of folders may point at its hook and programs."""
     nvcc = settings.get(VARIABLES["--nvcc"])
     need = UNUSED if _is_gone(settings.get(BUILD_VARIABLE)) else NEEDED

@@ -12,7 +12,7 @@ from nvccfix._base import limits
 from nvccfix._base.files import UTF8_BOM, write_atomically
 from nvccfix._base.inputs import read_bytes
 from nvccfix._base.messages import UsageError
-from nvccfix._cmake.faults import Fault, find_faults
+from nvccfix._cmake.faults import CMakeFault, find_faults
 from nvccfix._cmake.source import CMakeSyntaxError, invocations
 
 _UNREADABLE = "unreadable"
@@ -20,7 +20,7 @@ _WIDEST_LINE = 240
 
 
 @dataclass
-class Report:
+class SourceFinding:
     """One fault, with the keys of `--json`. `before` and `after` show its line, if it can be fixed."""
 
     rule: str
@@ -51,24 +51,30 @@ def _is_generated(folder: str) -> bool:
     return os.path.basename(folder) in (".git", "CMakeFiles") or (bool(holds) and "CMakeLists.txt" not in holds)
 
 
-def check_file(path: str, fix: bool) -> list[Report]:
+def check_file(path: str, fix: bool) -> list[SourceFinding]:
     try:
         content = read_bytes(path, limits.CMAKE_FILE_BYTES, "a CMake file")
     except UsageError as error:
-        return [Report(_UNREADABLE, str(error), "It was not checked.", path)]
+        return [SourceFinding(_UNREADABLE, str(error), "It was not checked.", path)]
     if b"\0" in content:
         return [
-            Report(_UNREADABLE, "the file is UTF-16 or not text, and CMake cannot read it", "Save it as UTF-8.", path)
+            SourceFinding(
+                _UNREADABLE, "the file is UTF-16 or not text, and CMake cannot read it", "Save it as UTF-8.", path
+            )
         ]
     if b"\r" in content.strip() and b"\n" not in content:
-        return [Report(_UNREADABLE, "its lines end with CR alone, which CMake does not take", "Save it with LF.", path)]
+        return [
+            SourceFinding(
+                _UNREADABLE, "its lines end with CR alone, which CMake does not take", "Save it with LF.", path
+            )
+        ]
     # CMake reads bytes. This decoding gives every one of them back, whatever the file's language.
     body = content.removeprefix(UTF8_BOM)
     text = body.decode("utf-8", "surrogateescape")
     try:
         faults = [fault for invocation in invocations(text) for fault in find_faults(invocation)]
     except CMakeSyntaxError as error:
-        faults = [Fault(_UNREADABLE, error.position, f"cannot parse the file: {error}", "It was not checked.")]
+        faults = [CMakeFault(_UNREADABLE, error.position, f"cannot parse the file: {error}", "It was not checked.")]
     characters = list(text) if faults else []
     for position in (position for fault in faults for position in fault.backslashes):
         characters[position] = "/"
@@ -78,20 +84,23 @@ def check_file(path: str, fix: bool) -> list[Report]:
         try:
             _rewrite(path, content.removesuffix(body) + mended.encode("utf-8", "surrogateescape"))
         except OSError as error:
-            return [*reports, Report(_UNREADABLE, f"cannot write the file: {error.strerror}", "It is unchanged.", path)]
+            return [
+                *reports,
+                SourceFinding(_UNREADABLE, f"cannot write the file: {error.strerror}", "It is unchanged.", path),
+            ]
         for report in reports:
             report.fixed = bool(report.after)
     return reports
 
 
-def _reports(path: str, faults: list[Fault], text: str, mended: str) -> list[Report]:
+def _reports(path: str, faults: list[CMakeFault], text: str, mended: str) -> list[SourceFinding]:
     before, after = text.split("\n"), mended.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in before)]
     reports = []
     for fault in faults:
         index = max(bisect_right(starts, fault.position) - 1, 0)
         column = fault.position - starts[index] + 1
-        report = Report(fault.rule, fault.message, fault.advice, path, index + 1, column, fault.severity)
+        report = SourceFinding(fault.rule, fault.message, fault.advice, path, index + 1, column, fault.severity)
         if fault.backslashes:
             report.before, report.after = _around(before[index], column), _around(after[index], column)
         reports.append(report)

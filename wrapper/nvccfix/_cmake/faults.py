@@ -23,7 +23,7 @@ _IF_IT_IS_A_PATH = "In a path, write a slash. A real backslash is written twice.
 
 
 @dataclass
-class Fault:
+class CMakeFault:
     """One fault in a CMake file. `backslashes` are the positions that `--fix` turns into slashes."""
 
     rule: str
@@ -34,13 +34,15 @@ class Fault:
     backslashes: list[int] = field(default_factory=list)
 
 
-def find_faults(invocation: Invocation) -> Iterator[Fault]:
+def find_faults(invocation: Invocation) -> Iterator[CMakeFault]:
     previous = ""
     for word in invocation.arguments:
         if "\\" in word.text:
             for path in faulty_paths(word, _use(invocation, previous)):
                 advice = "Write the path with slashes." if path.separators else _IF_IT_IS_A_PATH
-                yield Fault("include-backslash", path.position, path.message, advice, path.severity, path.separators)
+                yield CMakeFault(
+                    "include-backslash", path.position, path.message, advice, path.severity, path.separators
+                )
         previous = word.text
     yield from _leaking_flags(invocation)
 
@@ -57,7 +59,7 @@ def _use(invocation: Invocation, previous: str) -> Use:
     return Use.TEXT if _TEXT_COMMANDS.fullmatch(command) else Use.UNKNOWN
 
 
-def _leaking_flags(invocation: Invocation) -> Iterator[Fault]:
+def _leaking_flags(invocation: Invocation) -> Iterator[CMakeFault]:
     words = invocation.arguments
     sets_cuda_flags = invocation.name in ("set", "list", "string") and any(
         _CUDA_FLAG_VARIABLE.fullmatch(word.text) for word in words[:2]
@@ -75,6 +77,6 @@ def _leaking_flags(invocation: Invocation) -> Iterator[Fault]:
                     else f"Write $<$<COMPILE_LANGUAGE:C,CXX>:{flag[0]}>"
                 )
                 message = f"{flag[0]} also reaches nvcc, which takes it for a file"
-                yield Fault(
+                yield CMakeFault(
                     "msvc-flag", word.start + flag.start(), message, f"{advice}, or build with nvccfix.", "note"
                 )

@@ -69,11 +69,11 @@ def _adopt() -> int:
     from pathlib import Path
 
     from nvccfix._tools._cmake_folder import adopt
-    from nvccfix._tools._kept import ADOPTED, OFFERED, Keepsake
+    from nvccfix._tools._kept import ADOPTED, OFFERED, KeptFiles
 
     journal, build = os.environ.get(RUN_VARIABLE, ""), os.path.normpath(_argument("BUILD"))
     try:
-        adopt(build, Keepsake(**json.loads(Path(journal + OFFERED).read_bytes())))
+        adopt(build, KeptFiles(**json.loads(Path(journal + OFFERED).read_bytes())))
         append_line(journal + ADOPTED, os.fsencode(build).hex())
     except OSError:
         return 1

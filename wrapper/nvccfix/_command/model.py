@@ -42,7 +42,7 @@ class Argument:
         self.option = option
         self.value = value
         self.words = words
-        self.origin: Origin | None = None
+        self.origin: ArgumentSource | None = None
         self.tokens: tuple[str, ...] = ()
         self.is_verbatim = False
 
@@ -72,7 +72,7 @@ class Argument:
         return " ".join(self.tokens or self.words)
 
 
-class Origin:
+class ArgumentSource:
     """An environment variable, or an options file with all that it includes. It is rewritten only if edited."""
 
     __slots__ = ("arguments", "name")

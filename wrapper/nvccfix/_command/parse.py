@@ -9,9 +9,9 @@ from nvccfix._command.model import (
     PREPEND_VARIABLE,
     UNKNOWN,
     Argument,
+    ArgumentSource,
     Command,
     FileReference,
-    Origin,
 )
 from nvccfix._command.options import GLUED, HOST_VALUE_OPTIONS, OPTIONAL_VALUES, SHORT_NAMES, TAKES_VALUE
 from nvccfix._command.quoting import BLANKS, read_paths, split_blanks
@@ -89,7 +89,7 @@ def parse_command(
 
 
 def _adopt(arguments: list[Argument], name: str) -> list[Argument]:
-    origin = Origin(name)
+    origin = ArgumentSource(name)
     origin.arguments = list(arguments)
     for argument in arguments:
         argument.origin = origin

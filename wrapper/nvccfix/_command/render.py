@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nvccfix._base.files import digest
 from nvccfix._command import options_file
-from nvccfix._command.model import Argument, Command, FileReference, Origin
+from nvccfix._command.model import Argument, ArgumentSource, Command, FileReference
 
 # Relative, so that the command is the same in every build folder and a shared compiler cache hits.
 FILES_FOLDER = ".nvccfix"
@@ -83,8 +83,8 @@ def render(original: Command, command: Command, use_files: bool = True) -> Rende
     return rendering
 
 
-def _by_origin(arguments: list[Argument]) -> list[tuple[Origin | None, list[Argument]]]:
-    runs: list[tuple[Origin | None, list[Argument]]] = []
+def _by_origin(arguments: list[Argument]) -> list[tuple[ArgumentSource | None, list[Argument]]]:
+    runs: list[tuple[ArgumentSource | None, list[Argument]]] = []
     for argument in arguments:
         if not runs or runs[-1][0] is not argument.origin:
             runs.append((argument.origin, []))

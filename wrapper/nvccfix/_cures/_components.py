@@ -41,7 +41,7 @@ def needs_for(problem: Problem, build: Build, default: str = "") -> Needs:
     return [*(replace(anything, name=name) for name in together if name != need.name), need]
 
 
-def _component_of(facts: Facts, header: str) -> components.Component | None:
+def _component_of(facts: Facts, header: str) -> components.CudaComponent | None:
     return (
         COMPONENTS.get(facts.component)
         or components.by_header(header)
@@ -50,13 +50,13 @@ def _component_of(facts: Facts, header: str) -> components.Component | None:
     )
 
 
-def _link_name(library: str, component: components.Component) -> str:
+def _link_name(library: str, component: components.CudaComponent) -> str:
     """Gives `cublasLt` for `-lcublasLt`, `libcublasLt.so.12` or `CUDA::cublasLt`, and nothing for no one library."""
     name = re.sub(r"^(-l)?(lib)?|\.(so[.\d]*|a|lib)$", "", re.split(r"[\\/:]", library)[-1])
     return name if re.sub("_static(_nocallback)?$", "", name) in component.libraries else ""
 
 
-def _libraries_with(symbol: str, component: components.Component) -> tuple[str, ...]:
+def _libraries_with(symbol: str, component: components.CudaComponent) -> tuple[str, ...]:
     """Picks the libraries that define a symbol. nvblas and cufftw would take over a program's BLAS and FFTW."""
     if component.name == "npp":
         return tuple(sorted(component.libraries))

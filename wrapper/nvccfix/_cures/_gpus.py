@@ -7,7 +7,7 @@ from nvccfix._base.programs import numbers_in
 from nvccfix._base.releases import RELEASES, Version, dotted, releases_with
 from nvccfix._cures.cure import Build
 from nvccfix._recipe.needs import ANY_LATER_RELEASE, NO_RELEASE, Architectures, ServedGpus
-from nvccfix._toolchain.choice import Wanted
+from nvccfix._toolchain.choice import ReleaseRange
 from nvccfix._toolchain.gpus import local_gpus, remembered_driver
 from nvccfix._toolchain.python import installed_torch
 
@@ -23,7 +23,7 @@ _USUAL_ON_ARM = (75, 80, 87, 90)
 class Demand:
     """The releases whose programs can run on one GPU, or with the driver. `is_asked` if --arch names that GPU."""
 
-    releases: Wanted
+    releases: ReleaseRange
     why: str
     is_asked: bool = False
 
@@ -67,11 +67,11 @@ def demands(build: Build) -> list[Demand]:
             oldest = NO_RELEASE if name.isdigit() else releases[0]  # PTX cannot stand in for `90a`
             newest = ANY_LATER_RELEASE if releases[-1] == max(RELEASES) else releases[-1]
             why = f"--arch asks for sm_{name}" if is_asked else f"this machine's GPU is sm_{name}"
-            found.append(Demand(Wanted(oldest, newest), why, is_asked))
+            found.append(Demand(ReleaseRange(oldest, newest), why, is_asked))
     if driver := target_driver(build):
         # A driver runs the runtime and the machine code of any release with its own major version.
         newest = (driver[0], ANY_LATER_RELEASE[1])
-        found.append(Demand(Wanted(newest=newest), f"this machine's driver is for CUDA {dotted(driver)}"))
+        found.append(Demand(ReleaseRange(newest=newest), f"this machine's driver is for CUDA {dotted(driver)}"))
     return [demand for demand in found if not demand.releases.is_open]
 
 

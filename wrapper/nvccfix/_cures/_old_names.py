@@ -9,7 +9,7 @@ from nvccfix._faults.catalogue.removed_cuda_api import CUDNN_ALGORITHM_NAMES
 
 
 @dataclass(frozen=True)
-class Part:
+class HeaderPart:
     """Some of the headers.
 
     title:       for the user, after "supplying".
@@ -40,7 +40,7 @@ _INTRINSICS = (
 )
 
 PARTS = {
-    "textures": Part(
+    "textures": HeaderPart(
         "texture references",
         "texture textureReference cudaBindTexture* cudaUnbindTexture cudaGetTextureAlignmentOffset "
         "cudaGetTextureReference tex1D* tex2D tex2D[LG]* tex3D* texCubemap*",
@@ -50,7 +50,7 @@ PARTS = {
         rebuilds=True,  # an older object frees an array without telling the reference that is bound to it
         caveat="texture references are imitated with texture objects, and each binding waits for the GPU",
     ),
-    "warps": Part(
+    "warps": HeaderPart(
         "warp calls without a mask",
         "__shfl __shfl_up __shfl_down __shfl_xor __any __all __ballot shfl vote",
         re.compile(r"\b__(?:shfl(?:_up|_down|_xor)?|any|all|ballot)\s*\("),
@@ -58,34 +58,34 @@ PARTS = {
         caveat="code written for GPUs before Volta may rely on the threads of a warp running in step, which they no "
         "longer do; check its results",
     ),
-    "properties": Part(
+    "properties": HeaderPart(
         "the old fields of cudaDeviceProp",
         f"cudaDeviceProp {_FIELDS}",
         re.compile(rf"(?:\.|->)\s*(?:{'|'.join(_FIELDS.split())})\b"),
         is_listed=True,
         rebuilds=True,  # an older object fills the struct without them
     ),
-    "intrinsics": Part(
+    "intrinsics": HeaderPart(
         "intrinsics without underscores",
         _INTRINSICS,
         re.compile(rf"\b(?:{'|'.join(_INTRINSICS.split())})\s*\("),
         is_listed=True,
     ),
-    "atomics": Part(
+    "atomics": HeaderPart(
         "room for the project's own atomicAdd",
         "atomicAdd",
         re.compile(r"\bdouble\s+atomicAdd\s*\(\s*double\b"),
         is_listed=True,
     ),
-    "cudnn": Part("cuDNN 7's choice of algorithms", CUDNN_ALGORITHM_NAMES, is_listed=True),
-    "waiting": Part(
+    "cudnn": HeaderPart("cuDNN 7's choice of algorithms", CUDNN_ALGORITHM_NAMES, is_listed=True),
+    "waiting": HeaderPart(
         "a kernel's wait for the kernels that it starts",
         "cudaDeviceSynchronize",
         is_listed=True,
         rebuilds=True,  # kernels that start kernels in the old way and in the new cannot call each other
         caveat="a kernel waits for the kernels that it starts, so the result will NOT run on sm_90 or later",
     ),
-    "runtime": Part(
+    "runtime": HeaderPart(
         "the runtime's old calls",
         "cudaThread* cudaMemPrefetchAsync* cudaMemAdvise* cudaMemLocation cudaStreamGetCaptureInfo* "
         "cudaStreamUpdateCaptureDependencies* cudaGraphGetEdges* cudaGraphAddNode* cudaGraph*Dependencies* "
@@ -93,17 +93,17 @@ PARTS = {
         "cudaDevAttrMaxTimelineSemaphoreInteropSupported "
         "cuda_surface_types.h cuda_texture_types.h math_functions.hpp surface_functions.h texture_fetch_functions.h",
     ),
-    "driver": Part(
+    "driver": HeaderPart(
         "the driver's old calls",
         "cuCtxCreate cuCtxCreate_v4 CUctxCreateParams cuMemPrefetchAsync* cuMemAdvise* CUmemLocation "
         "cuGraphGetEdges* cuGraphAddNode* cuGraph*Dependencies* cuGraphNodeGetDependentNodes* CUgraphEdgeData "
         "cuGetProcAddress cuGetProcAddress_v2",
     ),
-    "libraries": Part(
+    "libraries": HeaderPart(
         "the old names of CUDA's libraries",
         "CUFFT_INCOMPLETE_PARAMETER_LIST CUFFT_PARSE_ERROR CUFFT_LICENSE_ERROR *nvToolsExt* __cxa_guard_*",
     ),
-    "cub": Part(
+    "cub": HeaderPart(
         "CUB's old names",
         "Sum Difference Division Equality Inequality Max Min Int2Type Equals If FpLimits DivideAndRoundUp LaneId "
         "WarpId LaneMask[LG][te] CTA_SYNC* WARP_SYNC WARP_ANY WARP_ALL WARP_BALLOT CUB_MAX CUB_MIN CUB_QUOTIENT_* "
@@ -111,7 +111,7 @@ PARTS = {
         "cub/iterator/constant_input_iterator.cuh cub/iterator/counting_input_iterator.cuh "
         "cub/iterator/discard_output_iterator.cuh cub/iterator/transform_input_iterator.cuh",
     ),
-    "thrust": Part(
+    "thrust": HeaderPart(
         "Thrust's old names",
         "unary_function binary_function identity unary_negate binary_negate not1 not2 optional nullopt "
         "pinned_allocator thrust/limits.h thrust/optional.h thrust/system/cuda/experimental/pinned_allocator.h",

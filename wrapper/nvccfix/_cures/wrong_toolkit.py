@@ -25,7 +25,7 @@ from nvccfix._cures._assembler import assembler_for
 from nvccfix._cures._sources import own_header
 from nvccfix._cures.cure import Build, Cure, Declined, Needs
 from nvccfix._recipe.needs import ANY_LATER_RELEASE, Component, Toolkit
-from nvccfix._toolchain.choice import Wanted, best_toolkit
+from nvccfix._toolchain.choice import ReleaseRange, best_toolkit
 from nvccfix._toolchain.places import headers_version
 from nvccfix._toolchain.supplies import real_toolkit, survey
 from nvccfix._toolchain.view import is_classic
@@ -113,7 +113,7 @@ def _with_that_cub(path: str, text: str, build: Build) -> Toolkit:
 def _unmixing(folder: str, release: Version, cuda: Version, build: Build) -> Toolkit:
     why = f"the build takes its headers from CUDA {dotted(release)}"
     is_from_variable = os.path.dirname(folder) in map(build.environment.get, ("CUDA_HOME", "CUDA_PATH"))
-    if is_from_variable and not best_toolkit(Wanted.named(release), build.python):
+    if is_from_variable and not best_toolkit(ReleaseRange.named(release), build.python):
         return build.toolkit(f"{why}, and its nvcc from {dotted(cuda)}")
     return build.toolkit(why, release, release)
 

@@ -58,7 +58,7 @@ def fitted(evidence: Evidence, advice: str) -> str:
     return advice
 
 
-def pip_install(evidence: Evidence, words: str) -> str:
+def advised_install(evidence: Evidence, words: str) -> str:
     return fitted(evidence, f"`pip install {words}`")
 
 
@@ -108,7 +108,7 @@ def fewer_jobs(evidence: Evidence) -> str:
     return f"Run fewer jobs: {way}. Allow 5 GB for each."
 
 
-def choose_toolkit(evidence: Evidence) -> str:
+def toolkit_advice(evidence: Evidence) -> str:
     """Words the way to choose a toolkit, to follow "point the build at it:"."""
     if evidence.log.uses_cmake:
         return f"configure a fresh folder with {cmake_option(evidence, 'CMAKE_CUDA_COMPILER=FOLDER/bin/nvcc')}"
@@ -120,7 +120,7 @@ def install_toolkit(evidence: Evidence, bound: str = "") -> str:
     """Advises the release that the facts name. `bound` is "or later", "or earlier" or empty."""
     needed = evidence.facts.needed_cuda
     which = f"CUDA {dotted(needed)} {bound}".strip() if needed else "a newer CUDA" if bound else "the CUDA toolkit"
-    return f"Install {which} and point the build at it: {choose_toolkit(evidence)}."
+    return f"Install {which} and point the build at it: {toolkit_advice(evidence)}."
 
 
 def install_component(evidence: Evidence) -> str:

@@ -8,7 +8,7 @@ from functools import cache, partial
 from nvccfix._faults.facts import Facts
 from nvccfix._faults.knowledge import component_of
 from nvccfix._faults.logged_build import LoggedBuild, version_from
-from nvccfix._faults.outcome import Outcome
+from nvccfix._faults.outcome import SortedLines
 from nvccfix._faults.registry import FAULTS, load_fault
 from nvccfix._faults.signature import Evidence, Signature, Weight
 from nvccfix._faults.wording import Match
@@ -40,7 +40,7 @@ class Candidate:
     weight: Weight
 
 
-def find_candidates(log: LoggedBuild, outcome: Outcome, faults_in_commands: Container[str]) -> list[Candidate]:
+def find_candidates(log: LoggedBuild, outcome: SortedLines, faults_in_commands: Container[str]) -> list[Candidate]:
     """Finds the signature that names each line, in the log's order."""
     evidence_of = cache(partial(_evidence, log))  # many signatures look at the same symptoms
     fitting = [
@@ -94,7 +94,7 @@ def _facts(match: Match, log: LoggedBuild) -> Facts:
     return replace(facts, component=component_of(facts.header, facts.library, facts.symbol))
 
 
-def _weight_in_place(candidate: Candidate, outcome: Outcome) -> Weight:
+def _weight_in_place(candidate: Candidate, outcome: SortedLines) -> Weight:
     """Weighs a candidate by where it stands.
 
     The same words mean less in a warning, and more right above the line with which the build stops.

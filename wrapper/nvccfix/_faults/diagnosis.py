@@ -10,7 +10,7 @@ from nvccfix._faults.candidates import Candidate, find_candidates
 from nvccfix._faults.excerpt import Line, excerpt, uncut, unwrapped
 from nvccfix._faults.facts import Facts
 from nvccfix._faults.logged_build import failed_commands, read_build
-from nvccfix._faults.outcome import FirstError, Outcome
+from nvccfix._faults.outcome import FirstError, SortedLines
 from nvccfix._faults.registry import load_fault
 from nvccfix._faults.signature import Weight, written
 from nvccfix._faults.wording import Page
@@ -98,7 +98,7 @@ def _read(lines: list[Line], options: DiagnosisOptions, under_run: bool) -> tupl
     page = Page(lines)
     log = read_build(page, options.tool, options.nvcc, under_run)
     after_effects = page.find(*(each for one in load_fault("hidden-error").SIGNATURES for each in one.all_wordings))
-    outcome = Outcome(page, {match.first for match in after_effects})
+    outcome = SortedLines(page, {match.first for match in after_effects})
     commands = failed_commands(page, outcome.errors[0] if outcome.errors else len(page.lines))
     in_commands = options.examine(commands, Versions(log.cuda, log.msc_ver)) if commands else {}
     candidates = find_candidates(log, outcome, in_commands)
@@ -116,7 +116,7 @@ def _read(lines: list[Line], options: DiagnosisOptions, under_run: bool) -> tupl
     return Diagnosis(causes, error, log.under_run, page), sureness
 
 
-def _fatal(candidates: list[Candidate], outcome: Outcome) -> list[Candidate]:
+def _fatal(candidates: list[Candidate], outcome: SortedLines) -> list[Candidate]:
     def weighing(*weights: Weight) -> list[Candidate]:
         return [each for weight in weights for each in stopping if each.weight == weight]
 

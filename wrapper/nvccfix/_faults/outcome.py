@@ -83,7 +83,7 @@ class FirstError:
     is_guess: bool = False
 
 
-class Outcome:
+class SortedLines:
     """Sorts a log's lines, by their place in the page. `after_effects` only say that something failed."""
 
     def __init__(self, page: Page, after_effects: Container[int]) -> None:

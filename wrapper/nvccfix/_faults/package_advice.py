@@ -5,8 +5,8 @@ import re
 from nvccfix._base.components import COMPONENTS, majors_with
 from nvccfix._base.messages import BUILD_COMMAND
 from nvccfix._base.releases import dotted, releases_with
-from nvccfix._faults.advice import capability, cmake_option, fitted, on_path, pip_install, setting
-from nvccfix._faults.packages import Package, failing_package
+from nvccfix._faults.advice import advised_install, capability, cmake_option, fitted, on_path, setting
+from nvccfix._faults.packages import GpuPackage, failing_package
 from nvccfix._faults.signature import Evidence
 from nvccfix._toolchain.torch_builds import TORCHS_OWN, fitting_build, index_of
 
@@ -34,17 +34,17 @@ def fitting_torch(evidence: Evidence, *along: str) -> str:
             return "Update the driver: no current build of PyTorch runs with it."
         return f"Take an older PyTorch, or build it from source: no current build has code for sm_{log.gpu}."
     build, torch = found
-    command = pip_install(evidence, " ".join(["--force-reinstall", torch, *along, "--index-url", build.address]))
+    command = advised_install(evidence, " ".join(["--force-reinstall", torch, *along, "--index-url", build.address]))
     others = "" if along else " Add torchvision and torchaudio to it if you use them."
     check = "" if log.gpu else " For a GPU older than the RTX 20 series, take the command that `nvccfix doctor` prints."
     return f"Install PyTorch's build for CUDA {dotted(build.cuda)}: {command}.{others}{check}"
 
 
-def build_again(evidence: Evidence, package: Package | None) -> str:
+def build_again(evidence: Evidence, package: GpuPackage | None) -> str:
     """Words a build from source, to follow "build it"."""
     if package and package.name and package.is_built_here:
-        return f"with {pip_install(evidence, f'{_AFRESH} --no-binary {package.name} {package.name}')}"
-    return f"in its source folder, after deleting `build` there, with {pip_install(evidence, f'{_AFRESH} .')}"
+        return f"with {advised_install(evidence, f'{_AFRESH} --no-binary {package.name} {package.name}')}"
+    return f"in its source folder, after deleting `build` there, with {advised_install(evidence, f'{_AFRESH} .')}"
 
 
 def serve_the_gpu(evidence: Evidence) -> str:
@@ -61,7 +61,7 @@ def serve_the_gpu(evidence: Evidence) -> str:
     if package and package.is_built_here:
         if package.name == "llama-cpp-python":
             choice = setting(evidence, "CMAKE_ARGS", f"-DGGML_CUDA=on -DCMAKE_CUDA_ARCHITECTURES={gpu or 'native'}")
-            again = pip_install(evidence, f"--force-reinstall --no-deps --no-cache-dir {package.name}")
+            again = advised_install(evidence, f"--force-reinstall --no-deps --no-cache-dir {package.name}")
             return f"Build it again for this GPU{toolkit}: {choice}, then {again}."
         choice = setting(evidence, "TORCH_CUDA_ARCH_LIST", capability(gpu))
         choice += "" if gpu else ", so that PyTorch asks the GPU"
@@ -78,8 +78,8 @@ def serve_the_gpu(evidence: Evidence) -> str:
     )
 
 
-def _another_release(evidence: Evidence, package: Package) -> str:
-    gpu, upgrade = int(evidence.log.gpu or 0), pip_install(evidence, f"--upgrade {package.name}")
+def _another_release(evidence: Evidence, package: GpuPackage) -> str:
+    gpu, upgrade = int(evidence.log.gpu or 0), advised_install(evidence, f"--upgrade {package.name}")
     if 0 < gpu <= _OLD_GPUS:
         return f"Install an older release of {package.name}, or build it from source: its wheels have dropped sm_{gpu}."
     cuda = ", built with CUDA 12.8 or later" if gpu >= _NEWEST_GPUS else ""
@@ -97,11 +97,11 @@ def match_pytorch(evidence: Evidence) -> str:
         index = f" --index-url {index_of(variant[1])}" if variant else ""
         names = " ".join(dict.fromkeys(["torch", package.name]))
         if index or not evidence.log.windows:  # PyPI's PyTorch for Windows has no CUDA
-            together = pip_install(evidence, f"--force-reinstall {names}{index}")
+            together = advised_install(evidence, f"--force-reinstall {names}{index}")
             return f"Install {names.replace(' ', ' and ')} afresh from one place, so that all parts match: {together}."
         return fitting_torch(evidence, *names.split()[1:])
     if package and package.name in ("vllm", "sgl-kernel"):
-        again = pip_install(evidence, f"--force-reinstall {'vllm' if package.name == 'vllm' else 'sglang'}")
+        again = advised_install(evidence, f"--force-reinstall {'vllm' if package.name == 'vllm' else 'sglang'}")
         return f"It works only with the PyTorch that it asks for. Install both again: {again}."
     return (
         f"Take a wheel that was made for this very PyTorch and CUDA, or build it again "
@@ -170,7 +170,9 @@ def supply_library(evidence: Evidence) -> str:
     if wheel and number and not component.in_toolkit:
         wheel = f'"{wheel}=={number[1]}.*"'
     source = (
-        f"{pip_install(evidence, wheel)} puts it under `site-packages/nvidia`" if wheel else "NVIDIA's download has it"
+        f"{advised_install(evidence, wheel)} puts it under `site-packages/nvidia`"
+        if wheel
+        else "NVIDIA's download has it"
     )
     other = (
         f"It was built for {release}: take its build for the version that you have, or install {release}. "

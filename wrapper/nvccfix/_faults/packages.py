@@ -16,7 +16,7 @@ _GO_BETWEEN = re.compile(
 
 
 @dataclass(frozen=True)
-class Package:
+class GpuPackage:
     """A package that carries GPU code.
 
     name:       as pip takes it. Empty for one that is not in the table, since an index may give its name to another.
@@ -37,10 +37,10 @@ _TENSORFLOW = 'Install TensorFlow with the CUDA libraries that it was built for:
 _BITSANDBYTES = "Install a release that has a library for your system and CUDA: `pip install --upgrade bitsandbytes`."
 _NUMBA = 'Install the parts of CUDA that Numba compiles with: `pip install "numba-cuda[cu12]"`.'
 _KNOWN = (
-    *(Package(name, rf"{name}(?![a-z])") for name in TORCHS_OWN if name != "torch"),
-    Package("jax", r"jax(lib|_plugins|_cuda\w+)?\b|xlaruntimeerror|xla_bridge", _JAX, _JAX),
-    Package("tensorflow", r"tensorflow|tf-trt|\[op:", _TENSORFLOW, _TENSORFLOW),
-    Package(
+    *(GpuPackage(name, rf"{name}(?![a-z])") for name in TORCHS_OWN if name != "torch"),
+    GpuPackage("jax", r"jax(lib|_plugins|_cuda\w+)?\b|xlaruntimeerror|xla_bridge", _JAX, _JAX),
+    GpuPackage("tensorflow", r"tensorflow|tf-trt|\[op:", _TENSORFLOW, _TENSORFLOW),
+    GpuPackage(
         "onnxruntime-gpu",
         r"onnxruntime|(cuda|tensorrt)executionprovider|execution-provider",
         "Its builds share one folder, so keep only the one for GPUs: "
@@ -48,49 +48,51 @@ _KNOWN = (
         'Install the CUDA and cuDNN that it was built for, `pip install "onnxruntime-gpu[cuda,cudnn]"`, and call '
         "`onnxruntime.preload_dlls()` before the first session.",
     ),
-    Package(
+    GpuPackage(
         "",
         r"cupy",
         libraries="Keep one CuPy, the one for your CUDA's major version, such as cupy-cuda12x for 12. This brings "
         'its libraries too: `pip install --upgrade "cupy-cuda12x[ctk]"`.',
     ),
-    Package("bitsandbytes", r"(lib)?bitsandbytes|cuda setup\b", _BITSANDBYTES, _BITSANDBYTES),
-    Package("numba", r"numba|nvvmsupporterror", libraries=_NUMBA),
-    Package(
+    GpuPackage("bitsandbytes", r"(lib)?bitsandbytes|cuda setup\b", _BITSANDBYTES, _BITSANDBYTES),
+    GpuPackage("numba", r"numba|nvvmsupporterror", libraries=_NUMBA),
+    GpuPackage(
         "llama-cpp-python",
         r"llama_cpp(?!_server)",
         "Build it again with CUDA: `export CMAKE_ARGS=-DGGML_CUDA=on`, then "
         "`pip install --no-cache-dir --force-reinstall --no-deps llama-cpp-python`.",
         is_built_here=True,
     ),
-    Package("paddlepaddle-gpu", r"paddle", "Replace paddlepaddle with the paddlepaddle-gpu for your CUDA."),
-    Package("faiss-gpu", r"faiss", "Replace faiss-cpu with a GPU build: `conda install -c conda-forge faiss-gpu`."),
-    Package(
+    GpuPackage("paddlepaddle-gpu", r"paddle", "Replace paddlepaddle with the paddlepaddle-gpu for your CUDA."),
+    GpuPackage("faiss-gpu", r"faiss", "Replace faiss-cpu with a GPU build: `conda install -c conda-forge faiss-gpu`."),
+    GpuPackage(
         "opencv-python",
         r"cv2\b",
         "No wheel of OpenCV on PyPI has CUDA. Uninstall it, and build OpenCV with opencv_contrib and WITH_CUDA on.",
     ),
-    Package("", r"spconv|cumm\b", "Uninstall spconv and cumm, and install the spconv-cuNNN for your PyTorch's CUDA."),
-    Package("dgl", r"dgl\b", "Replace it with the build for your CUDA and PyTorch, from https://www.dgl.ai."),
-    Package("vllm", r"vllm"),
-    Package("sgl-kernel", r"sgl_kernel"),
-    Package("tensorrt", r"tensorrt(?!exec)"),
-    Package("triton", r"triton"),
-    Package("warp-lang", r"warp(?= cuda| nvrtc|[/\\.]|$)"),
-    Package("ctranslate2", r"ctranslate2|faster_whisper"),
-    Package("flash-attn", r"flash_attn", is_built_here=True),
-    Package("mmcv", r"mmcv", is_built_here=True),
-    Package("mamba-ssm", r"mamba_ssm|selective_scan_cuda", is_built_here=True),
-    Package("causal-conv1d", r"causal_conv1d", is_built_here=True),
+    GpuPackage(
+        "", r"spconv|cumm\b", "Uninstall spconv and cumm, and install the spconv-cuNNN for your PyTorch's CUDA."
+    ),
+    GpuPackage("dgl", r"dgl\b", "Replace it with the build for your CUDA and PyTorch, from https://www.dgl.ai."),
+    GpuPackage("vllm", r"vllm"),
+    GpuPackage("sgl-kernel", r"sgl_kernel"),
+    GpuPackage("tensorrt", r"tensorrt(?!exec)"),
+    GpuPackage("triton", r"triton"),
+    GpuPackage("warp-lang", r"warp(?= cuda| nvrtc|[/\\.]|$)"),
+    GpuPackage("ctranslate2", r"ctranslate2|faster_whisper"),
+    GpuPackage("flash-attn", r"flash_attn", is_built_here=True),
+    GpuPackage("mmcv", r"mmcv", is_built_here=True),
+    GpuPackage("mamba-ssm", r"mamba_ssm|selective_scan_cuda", is_built_here=True),
+    GpuPackage("causal-conv1d", r"causal_conv1d", is_built_here=True),
     *(
-        Package(f"torch-{name}", f"torch_{name}", is_built_here=True)
+        GpuPackage(f"torch-{name}", f"torch_{name}", is_built_here=True)
         for name in ("scatter", "sparse", "cluster", "spline_conv")
     ),
-    Package("torch", r"(py|lib)?torch(?![a-z_])|torch_use_cuda_dsa|cuda kernel errors might be"),
+    GpuPackage("torch", r"(py|lib)?torch(?![a-z_])|torch_use_cuda_dsa|cuda kernel errors might be"),
 )
 
 
-def failing_package(evidence: Evidence) -> Package | None:
+def failing_package(evidence: Evidence) -> GpuPackage | None:
     """Goes by the fault's own line, then by the traceback above it, then by the words around it."""
     lines = evidence.log.page.around(evidence.place, _FRAMES, 0).split("\n")
     if own := _installed(evidence.line) or _named(re.sub(r"\S*[/\\]", "", evidence.line)):
@@ -99,13 +101,13 @@ def failing_package(evidence: Evidence) -> Package | None:
     return next(filter(None, frames), None) or _named(evidence.nearby)
 
 
-def _installed(line: str) -> Package | None:
+def _installed(line: str) -> GpuPackage | None:
     for found in _INSTALLED.finditer(line):
         if not _GO_BETWEEN.match(found[1] + found[2]) and found[1] != "nvidia":
             known = next((package for package in _KNOWN if re.match(package.signs, found[1])), None)
-            return known or Package("", is_built_here=".egg" in found[2])
+            return known or GpuPackage("", is_built_here=".egg" in found[2])
     return None
 
 
-def _named(text: str) -> Package | None:
+def _named(text: str) -> GpuPackage | None:
     return next((package for package in _KNOWN if re.search(rf"(?<!\w)(?:{package.signs})", text)), None)

@@ -52,7 +52,7 @@ class Environment:
 
 
 @dataclass
-class Report:
+class Announcement:
     """What the user is told. `ways` says how each need is met, by its topic; `notes` follow a build that succeeds.
 
     `lenders` are folders that programs will load libraries from. `loans` says so where there is no result to show it.
@@ -102,7 +102,7 @@ class Conditions:
     resets_switches: bool = field(default=False, compare=False)
     uses: list[str] = field(default_factory=list)
     alternatives: list[Need] = field(default_factory=list, compare=False)
-    report: Report = field(default_factory=Report, compare=False)
+    report: Announcement = field(default_factory=Announcement, compare=False)
 
     def for_compilers(self) -> dict[str, str]:
         """Gives the content of a file of cures: all that one compile or link needs."""

@@ -15,7 +15,7 @@ from nvccfix._toolchain.fetch.host_compiler import newest_accepted
 from nvccfix._toolchain.fetch.wants import FetchError, fetch_host_compiler
 from nvccfix._toolchain.gnu_search import best_compiler, installed_compilers, is_special, major_version, test_compile
 from nvccfix._toolchain.machine import LocalToolchain
-from nvccfix._toolchain.toolkit import InstalledToolkit, Toolkit
+from nvccfix._toolchain.toolkit import CudaToolkit, InstalledToolkit
 
 _OLDEST_FOR_PYTORCH = 6
 
@@ -26,7 +26,7 @@ def has_compiler_for(release: Version) -> bool:
         low, high = (RELEASES[release].msvc if release in RELEASES else None) or (0, 9999)
         versions = (toolset.msc_ver for toolset in LocalToolchain().toolsets())
         return any(low <= version <= high and stl_floor(version) <= release for version in versions)
-    return any(major_version(each) <= newest_accepted(release) for each in _gnu(installed_compilers(Toolkit())))
+    return any(major_version(each) <= newest_accepted(release) for each in _gnu(installed_compilers(CudaToolkit())))
 
 
 def provide_host_compiler(need: HostCompiler, build: Build, conditions: Conditions) -> None:

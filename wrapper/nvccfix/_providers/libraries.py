@@ -91,7 +91,7 @@ def _is_wanted_static(need: Component) -> bool:
     return bool(has_archives) and any("_static" in library for library in need.libraries)
 
 
-def _lacking(need: Component, component: components.Component, found: Survey) -> str:
+def _lacking(need: Component, component: components.CudaComponent, found: Survey) -> str:
     """Names what the need asks for and the survey lacks, if anything."""
     if component.name == "driver" and not WINDOWS:
         return "" if found.header("cuda.h") else "cuda.h"  # the stub is made from it

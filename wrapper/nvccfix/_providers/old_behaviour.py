@@ -14,7 +14,7 @@ from nvccfix._providers.gpus import provide_machine_code
 from nvccfix._recipe.needs import Headers, Imitation, Need, OldBehaviour, Toolkit
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._rules.registry import IN_STEP_VARIABLE
-from nvccfix._toolchain.choice import Wanted
+from nvccfix._toolchain.choice import ReleaseRange
 from nvccfix._toolchain.fetch.consent import without_asking
 
 Provide = Callable[[Build], Conditions]
@@ -80,7 +80,7 @@ def _toolkit(need: OldBehaviour, last: Version, titles: str, build: Build) -> To
     oldest = max(other.oldest, first_release_for_gpus(build) if is_optional else other.oldest)
     if oldest > last:
         rival = other.why if other.oldest > last else f"sm_{target_gpus(build)[-1]} came later"
-        raise Unmet(need, f"{why}, which takes {Wanted(newest=last)}, but {rival}")
+        raise Unmet(need, f"{why}, which takes {ReleaseRange(newest=last)}, but {rival}")
     return Toolkit(
         oldest,
         min(other.newest, last),

@@ -8,11 +8,11 @@ from nvccfix._providers.fetching import not_fetched
 from nvccfix._recipe.needs import OlderGcc
 from nvccfix._toolchain.fetch.wants import FetchError, fetch_host_compiler
 from nvccfix._toolchain.gnu_search import installed_compilers, major_version
-from nvccfix._toolchain.toolkit import Toolkit
+from nvccfix._toolchain.toolkit import CudaToolkit
 
 
 def provide_older_gcc(need: OlderGcc, build: Build, conditions: Conditions) -> None:
-    installed = (each for each in installed_compilers(Toolkit()) if "clang" not in each)
+    installed = (each for each in installed_compilers(CudaToolkit()) if "clang" not in each)
     compiler = next((each for each in installed if major_version(each) <= need.newest), None) or _fetch(need, build)
     conditions.environment.variables[GXX_VARIABLE] = compiler
     conditions.uses.append(compiler)

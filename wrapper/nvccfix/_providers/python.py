@@ -8,7 +8,7 @@ from nvccfix._cures.startup.nvccfix_installing import channel
 from nvccfix._providers.conditions import Conditions
 from nvccfix._recipe.needs import FreshBuild, InstalledPackage
 from nvccfix._toolchain.gpus import local_gpus
-from nvccfix._toolchain.python import installed_package, installed_torch
+from nvccfix._toolchain.python import installed_torch, package_folder
 
 _STARTUP = channel.STARTUP
 # With these, users tell a setup.py what to build.
@@ -23,7 +23,7 @@ def start_python_with(conditions: Conditions, **variables: str) -> None:
 
 def provide_installed_package(need: InstalledPackage, build: Build, conditions: Conditions) -> None:
     is_listed = need.module.lower().replace("_", "-") in build.traits.listed
-    if not is_listed and not installed_package(need.module, build.python):
+    if not is_listed and not package_folder(need.module, build.python):
         raise Declined(f"{build.python or 'the Python of this build'} has no {need.module}; install that first")
     if not build.traits.isolates:
         return

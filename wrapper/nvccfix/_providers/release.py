@@ -7,7 +7,7 @@ from nvccfix._cures.cure import Build, Declined
 from nvccfix._providers.fetching import not_fetched
 from nvccfix._providers.host_compiler import has_compiler_for
 from nvccfix._recipe.needs import NO_RELEASE, ServedGpus, Toolkit
-from nvccfix._toolchain.choice import Wanted, found_toolkits
+from nvccfix._toolchain.choice import ReleaseRange, found_toolkits
 from nvccfix._toolchain.fetch.wants import FetchError, fetch_toolkit
 from nvccfix._toolchain.python import installed_torch
 from nvccfix._toolchain.supplies import real_toolkit
@@ -43,13 +43,13 @@ def _serving_comes_first(build: Build) -> bool:
     return bool(rivals) and isinstance(rivals[-1], ServedGpus)
 
 
-def _possible(need: Toolkit, build: Build) -> tuple[Wanted, str]:
+def _possible(need: Toolkit, build: Build) -> tuple[ReleaseRange, str]:
     """Narrows the need by --cuda and by PyTorch, and words it."""
-    wanted = Wanted(need.oldest, need.newest, None if need.near == NO_RELEASE else need.near)
+    wanted = ReleaseRange(need.oldest, need.newest, None if need.near == NO_RELEASE else need.near)
     if wanted.is_empty:
         raise Declined(
-            f"{need.why}, but one part of the build takes {Wanted(oldest=need.oldest)} and another "
-            f"{Wanted(newest=need.newest)}; if the project has changed, `nvccfix run --forget` starts afresh"
+            f"{need.why}, but one part of the build takes {ReleaseRange(oldest=need.oldest)} and another "
+            f"{ReleaseRange(newest=need.newest)}; if the project has changed, `nvccfix run --forget` starts afresh"
         )
     problem = need.why if wanted.is_open else f"{need.why}, which takes {wanted}"
     for releases, reason in _limits(need, build):
@@ -58,13 +58,13 @@ def _possible(need: Toolkit, build: Build) -> tuple[Wanted, str]:
     return wanted, problem
 
 
-def _limits(need: Toolkit, build: Build) -> list[tuple[Wanted, str]]:
+def _limits(need: Toolkit, build: Build) -> list[tuple[ReleaseRange, str]]:
     limits = []
     if cuda := build.settings.cuda:
-        limits.append((Wanted.named(numbers_in(cuda)), f"--cuda asks for {cuda}"))
+        limits.append((ReleaseRange.named(numbers_in(cuda)), f"--cuda asks for {cuda}"))
     if need.pytorch and (torch := installed_torch(build.python)) and torch.cuda:
         reason = f"this PyTorch was built for CUDA {dotted(torch.cuda)}; install one that fits"
-        limits.append((Wanted.named(torch.cuda[:1], torch.cuda), reason))
+        limits.append((ReleaseRange.named(torch.cuda[:1], torch.cuda), reason))
     return limits
 
 
@@ -74,7 +74,7 @@ def _clash(need: Toolkit, problem: str, demand: Demand, build: Build) -> str:
     return f"{demand}, but {blamed}" if blamed else f"{problem}, but {demand}"
 
 
-def _obtain(wanted: Wanted, problem: str, need: Toolkit, build: Build) -> str:
+def _obtain(wanted: ReleaseRange, problem: str, need: Toolkit, build: Build) -> str:
     if nvcc := _installed(wanted, build):
         return nvcc
     if build.settings.nvcc:
@@ -87,7 +87,7 @@ def _obtain(wanted: Wanted, problem: str, need: Toolkit, build: Build) -> str:
         raise not_fetched(problem, error, build) from None
 
 
-def _installed(wanted: Wanted, build: Build) -> str:
+def _installed(wanted: ReleaseRange, build: Build) -> str:
     """Finds the best of this machine's, and of equals the first in the search order. Empty if none fits."""
     if build.own_nvcc and real_toolkit(build.own_nvcc).version() in wanted:
         return build.own_nvcc
@@ -103,7 +103,7 @@ def _installed(wanted: Wanted, build: Build) -> str:
     return nvccs[max(fitting, key=merit) if fitting[1:] else fitting[0]] if fitting else ""
 
 
-def _fetch(wanted: Wanted, build: Build) -> str:
+def _fetch(wanted: ReleaseRange, build: Build) -> str:
     allowed, first, driver = build.settings.fetch, first_release_for_gpus(build), target_driver(build)
 
     def merit(release: Version) -> tuple[object, ...]:

@@ -7,7 +7,7 @@ from nvccfix._recipe.recipe import Recipe
 
 
 @dataclass(frozen=True)
-class Repair:
+class RuleRepair:
     """What a rule did to single commands. `words` are those at fault, and `files` the commands' inputs."""
 
     rule: str
@@ -37,7 +37,7 @@ class LastRun:
     needs: Recipe = field(default_factory=Recipe)
     pins: tuple[str, ...] = ()
     machine: Machine = field(default_factory=Machine)
-    repairs: tuple[Repair, ...] = ()
+    repairs: tuple[RuleRepair, ...] = ()
     passed_over: Recipe = field(default_factory=Recipe)
     other_pins: tuple[str, ...] = ()
     other_machine: Machine = field(default_factory=Machine)

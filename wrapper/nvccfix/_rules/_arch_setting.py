@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from nvccfix._toolchain.device_code import DeviceCode
-    from nvccfix._toolchain.toolkit import Toolkit
+    from nvccfix._toolchain.toolkit import CudaToolkit
 
 
 def obey_setting(command: Command, context: Context) -> Iterator[Finding]:
@@ -101,7 +101,7 @@ def _cover(
         yield _extend(command, new, toolkit, notes)
 
 
-def _needed_toolkit(target: str, toolkit: Toolkit) -> str:
+def _needed_toolkit(target: str, toolkit: CudaToolkit) -> str:
     from nvccfix._base.releases import RELEASES, dotted, releases_with
 
     problem = f"{toolkit} cannot build for sm_{target}, so the result will NOT run on that GPU"
@@ -111,7 +111,7 @@ def _needed_toolkit(target: str, toolkit: Toolkit) -> str:
     return f"{problem}; it needs CUDA {dotted(releases[0])} {last}"
 
 
-def _extend(command: Command, new: list[Code], toolkit: Toolkit, notes: list[str]) -> Finding:
+def _extend(command: Command, new: list[Code], toolkit: CudaToolkit, notes: list[str]) -> Finding:
     names = list(dict.fromkeys(name for _, name in new))
     if not command.links_device_code and any("lto_" in each.value for each in command.find("-arch", "-gencode")):
         new = [("lto" if kind == "sm" else kind, name) for kind, name in new]
@@ -120,7 +120,7 @@ def _extend(command: Command, new: list[Code], toolkit: Toolkit, notes: list[str
     return Finding(message, added=[*default_gencode(command, toolkit), *added], changes_result=bool(notes))
 
 
-def _retarget(command: Command, targets: list[str], toolkit: Toolkit, notes: list[str]) -> Finding:
+def _retarget(command: Command, targets: list[str], toolkit: CudaToolkit, notes: list[str]) -> Finding:
     """The oldest target has to serve them all."""
     option = command.find(*SINGLE_TARGET)[0].option
     reachable = {target: code for target in targets if (code := best_code_for(target, toolkit))}

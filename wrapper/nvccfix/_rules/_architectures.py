@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from nvccfix._toolchain.toolkit import Toolkit
+    from nvccfix._toolchain.toolkit import CudaToolkit
 
 _OUT_OF_STEP = "code for GPUs before Volta may rely on a warp's threads running in step, which they no longer do"
 
@@ -50,7 +50,7 @@ def refit(command: Command, context: Context) -> Iterator[Finding]:
         yield Finding("; ".join(dict.fromkeys(changes)), edits, changes_result=True)
 
 
-def _is_refused(word: str, toolkit: Toolkit, context: Context) -> bool:
+def _is_refused(word: str, toolkit: CudaToolkit, context: Context) -> bool:
     """An old toolkit lacks the word, and `native` also fails for a GPU that the toolkit lacks."""
     if (toolkit.version() or SYMBOLIC[word]) < SYMBOLIC[word]:
         return True

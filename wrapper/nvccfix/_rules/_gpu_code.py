@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from nvccfix._rules.finding import Context
     from nvccfix._toolchain.device_code import DeviceCode
     from nvccfix._toolchain.machine import Toolchain
-    from nvccfix._toolchain.toolkit import Toolkit
+    from nvccfix._toolchain.toolkit import CudaToolkit
 
 # The first architecture whose warps do not run in step.
 VOLTA = 70
@@ -38,7 +38,7 @@ def is_removed(name: str, supported: list[str]) -> bool:
     return number_of(name) < min(numbers) or is_renumbered
 
 
-def best_code_for(target: str, toolkit: Toolkit) -> Code | None:
+def best_code_for(target: str, toolkit: CudaToolkit) -> Code | None:
     """Chooses the best that the toolkit has for this GPU."""
     supported = toolkit.architectures()
     if not supported or target in supported:
@@ -50,18 +50,18 @@ def best_code_for(target: str, toolkit: Toolkit) -> Code | None:
     return ("sm", related[-1]) if related else (PTX, older[-1])
 
 
-def plain_architectures(toolkit: Toolkit) -> list[str]:
+def plain_architectures(toolkit: CudaToolkit) -> list[str]:
     """Oldest first."""
     return sorted(filter(str.isdigit, toolkit.architectures()), key=int)
 
 
-def default_architecture(toolkit: Toolkit) -> str:
+def default_architecture(toolkit: CudaToolkit) -> str:
     """What nvcc builds for when a command names nothing. It is the oldest, except that CUDA 11 and 12 take sm_52."""
     names = plain_architectures(toolkit) or ["52"]
     return "52" if "52" in names and "30" not in names else names[0]
 
 
-def default_gencode(command: Command, toolkit: Toolkit) -> list[Argument]:
+def default_gencode(command: Command, toolkit: CudaToolkit) -> list[Argument]:
     """Spells out the default of a command that names no architecture, since naming one puts it out of force."""
     name = default_architecture(toolkit)
     return [] if command.names_architecture else [gencode(name, [("sm", name), (PTX, name)])]

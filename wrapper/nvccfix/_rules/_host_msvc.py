@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Container
 
     from nvccfix._toolchain.machine import Toolchain
-    from nvccfix._toolchain.toolkit import Toolkit
+    from nvccfix._toolchain.toolkit import CudaToolkit
 
 _BARE_NAMES = ("", "cl", "cl.exe")
 _LIFT_NVIDIA_GATE = "-allow-unsupported-compiler"
@@ -94,7 +94,7 @@ def _with_environment(start: _Start, command: Command, context: Context) -> Find
     return _last_resort(own or next(iter(others), None), "; ".join([problem, *failures[:1]]), command, context)
 
 
-def closed_gate(toolset: Toolset, toolkit: Toolkit, toolchain: Toolchain, lifted: Container[str] = ()) -> str:
+def closed_gate(toolset: Toolset, toolkit: CudaToolkit, toolchain: Toolchain, lifted: Container[str] = ()) -> str:
     """Why the toolkit and this toolset refuse each other; empty if they do not."""
     low, high = toolkit.msvc_range() or (0, 9999)
     if not low <= toolset.msc_ver <= high and _LIFT_NVIDIA_GATE not in lifted:

@@ -6,7 +6,7 @@ import os
 import re
 
 from nvccfix._command.standards import year_of
-from nvccfix._toolchain.toolkit import InstalledToolkit, Toolkit
+from nvccfix._toolchain.toolkit import CudaToolkit, InstalledToolkit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ _PRESENCE_TEST = re.compile(rb"(?:ifn?def\s+|defined\s*\(?\s*)__cplusplus")
 _STANDARD_TEST = re.compile(rb"\b(?:__cplusplus|_MSVC_LANG|__cpp_\w+|_HAS_CXX\d\d)\b")
 
 
-class Need:
+class RequiredStandard:
     """A standard for one compile. It is not safe if a file there asks which it gets, so that types may depend on it."""
 
     def __init__(self, year: int, reason: str, is_safe: bool = True) -> None:
@@ -75,7 +75,7 @@ def demand_of(library: str, folders: Sequence[str], toolchain: Toolchain) -> int
     return 0
 
 
-def toolkit_folders(toolkit: Toolkit) -> list[str]:
+def toolkit_folders(toolkit: CudaToolkit) -> list[str]:
     """Those that nvcc searches by itself."""
     if not isinstance(toolkit, InstalledToolkit) or not (header := toolkit.header("cuda_runtime.h")):
         return []
@@ -90,7 +90,7 @@ def find_need(
     macros: Collection[str],
     toolchain: Toolchain,
     variable: Callable[[str], str | None],
-) -> Need | None:
+) -> RequiredStandard | None:
     """Finds the standard for a compile that now gets C++`year`, if it is sure to fail or the build has moved on."""
     floor = floor_of(setting)
     libraries = [library for library in _GATES if library != CCCL or _CCCL_OPT_OUT not in macros]
@@ -101,8 +101,8 @@ def find_need(
         for library in sorted(demands, key=demands.__getitem__, reverse=True):
             if demands[library] > max(year, floor) and reach.needs(library, year):
                 is_safe = setting != WHERE_SAFE or not reach.asks_standard
-                return Need(demands[library], f"which this {library} needs", is_safe)
-    return Need(floor, "as in the rest of the build") if floor > year else None
+                return RequiredStandard(demands[library], f"which this {library} needs", is_safe)
+    return RequiredStandard(floor, "as in the rest of the build") if floor > year else None
 
 
 class _Reach:

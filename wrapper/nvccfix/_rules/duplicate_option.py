@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from nvccfix._command.model import Command
-    from nvccfix._toolchain.toolkit import Toolkit
+    from nvccfix._toolchain.toolkit import CudaToolkit
 
 
 def repair(command: Command, context: Context) -> Iterator[Finding]:
@@ -34,5 +34,5 @@ def repair(command: Command, context: Context) -> Iterator[Finding]:
             )
 
 
-def _refuses_repeats(toolkit: Toolkit) -> bool:
+def _refuses_repeats(toolkit: CudaToolkit) -> bool:
     return (toolkit.version() or (11, 0)) < (11, 0) or "redefinition" in (toolkit.refusal("-O1", "-O2") or "")

@@ -29,7 +29,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from nvccfix._toolchain.toolkit import Toolkit
+    from nvccfix._toolchain.toolkit import CudaToolkit
 
 # With one of these on the command, the plain probe says nothing about it.
 _GATE_MACROS = frozenset(("__GNUC__", "__clang_major__", "__NV_NO_HOST_COMPILER_CHECK"))
@@ -77,7 +77,7 @@ def _repair_gnu(command: Command, context: Context) -> Finding | None:
     return Finding(f"{problem}, and no installed compiler works with {toolkit}; {advice}", is_fatal=True)
 
 
-def _if_it_works(compiler: str, toolkit: Toolkit) -> str:
+def _if_it_works(compiler: str, toolkit: CudaToolkit) -> str:
     return compiler if compiler and gnu.verdict(toolkit, compiler, "cu") == gnu.WORKS else ""
 
 

@@ -11,7 +11,7 @@ _ANY_MINOR = 99
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundToolkit:
     """`root` is None for a program that only goes by nvcc's name."""
 
     nvcc: str
@@ -21,7 +21,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ReleaseRange:
     """A range of releases, and the one to stay near."""
 
     oldest: Version = (0, 0)
@@ -29,20 +29,20 @@ class Wanted:
     near: Version | None = None
 
     @staticmethod
-    def named(version: tuple[int, ...], near: Version | None = None) -> "Wanted":
+    def named(version: tuple[int, ...], near: Version | None = None) -> "ReleaseRange":
         """`(12,)` stands for any 12.x."""
         major, *minor = version[:2]
-        return Wanted((major, minor[0] if minor else 0), (major, minor[0] if minor else _ANY_MINOR), near)
+        return ReleaseRange((major, minor[0] if minor else 0), (major, minor[0] if minor else _ANY_MINOR), near)
 
     def __contains__(self, version: Version | None) -> bool:
         return version is not None and self.oldest <= version <= self.newest
 
-    def within(self, other: "Wanted") -> "Wanted":
-        return Wanted(max(self.oldest, other.oldest), min(self.newest, other.newest), other.near or self.near)
+    def within(self, other: "ReleaseRange") -> "ReleaseRange":
+        return ReleaseRange(max(self.oldest, other.oldest), min(self.newest, other.newest), other.near or self.near)
 
     @property
     def is_open(self) -> bool:
-        return (self.oldest, self.newest) == (Wanted.oldest, Wanted.newest)
+        return (self.oldest, self.newest) == (ReleaseRange.oldest, ReleaseRange.newest)
 
     @property
     def is_empty(self) -> bool:
@@ -55,27 +55,29 @@ class Wanted:
     def __str__(self) -> str:
         if self.oldest == self.newest:
             return f"CUDA {dotted(self.oldest)}"
-        if self == Wanted.named(self.oldest[:1], self.near):
+        if self == ReleaseRange.named(self.oldest[:1], self.near):
             return f"CUDA {self.oldest[0]}"
         newest = f"{self.newest[0]}.x" if self.newest[1] == _ANY_MINOR else dotted(self.newest)
-        if self.newest == Wanted.newest:
-            return "a CUDA toolkit" if self.oldest == Wanted.oldest else f"CUDA {dotted(self.oldest)} or later"
+        if self.newest == ReleaseRange.newest:
+            return "a CUDA toolkit" if self.oldest == ReleaseRange.oldest else f"CUDA {dotted(self.oldest)} or later"
         return (
-            f"CUDA {newest} or earlier" if self.oldest == Wanted.oldest else f"CUDA {dotted(self.oldest)} to {newest}"
+            f"CUDA {newest} or earlier"
+            if self.oldest == ReleaseRange.oldest
+            else f"CUDA {dotted(self.oldest)} to {newest}"
         )
 
 
-def found_toolkits(python: str = "") -> list[Found]:
+def found_toolkits(python: str = "") -> list[FoundToolkit]:
     """In the search order, each once."""
-    found: dict[str, Found] = {}
+    found: dict[str, FoundToolkit] = {}
     for nvcc, source in installed_nvccs(python):
         toolkit = real_toolkit(nvcc)
         if (key := os.path.realpath(toolkit.binary)) not in found:
-            found[key] = Found(toolkit.nvcc, toolkit.version(), source, toolkit.root)
+            found[key] = FoundToolkit(toolkit.nvcc, toolkit.version(), source, toolkit.root)
     return list(found.values())
 
 
-def best_toolkit(wanted: Wanted, python: str = "") -> Found | None:
+def best_toolkit(wanted: ReleaseRange, python: str = "") -> FoundToolkit | None:
     """Among equals, the first in the search order."""
     fitting = [each for each in found_toolkits(python) if each.root and each.version in wanted]
     return max(fitting, key=lambda each: wanted.rank(each.version or (0, 0)), default=None)

@@ -11,7 +11,7 @@ from nvccfix._toolchain.cache import HOUR, remember
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from nvccfix._toolchain.toolkit import Toolkit
+    from nvccfix._toolchain.toolkit import CudaToolkit
 
     # A verdict, and the digest of the environment if it holds only there.
     _Trial = tuple[str, str]
@@ -39,13 +39,13 @@ def locate(compiler: str | None) -> str | None:
     return which("gcc" if compiler is None else compiler)
 
 
-def verdict(toolkit: Toolkit, compiler: str | None, language: str) -> str | None:
+def verdict(toolkit: CudaToolkit, compiler: str | None, language: str) -> str | None:
     """Whether nvcc can preprocess `language` with this -ccbin, as one of the constants above. None if unknown."""
     return try_compiler(toolkit, compiler, ("-x", language, "-E"), "", PROBE_SECONDS)
 
 
 def try_compiler(
-    toolkit: Toolkit, compiler: str | None, options: tuple[str, ...], source: str, seconds: int
+    toolkit: CudaToolkit, compiler: str | None, options: tuple[str, ...], source: str, seconds: int
 ) -> str | None:
     program = locate(compiler) or ""
 

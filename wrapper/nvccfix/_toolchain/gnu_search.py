@@ -7,7 +7,7 @@ from nvccfix._base.limits import SLOW_PROBE_SECONDS
 from nvccfix._base.programs import is_program, list_folder, numbers_in, path_folders, program_name, without_version
 from nvccfix._toolchain.cache import HOUR, remember
 from nvccfix._toolchain.gnu import WORKS, locate, try_compiler
-from nvccfix._toolchain.toolkit import Toolkit
+from nvccfix._toolchain.toolkit import CudaToolkit
 
 # CUDA 11.5 passes gcc 11 at the gate and then fails on this header.
 _TEST_SOURCE = "#include <functional>\n__global__ void kernel() {}\n"
@@ -16,7 +16,7 @@ _RED_HAT_TOOLSETS = "/opt/rh"
 _SPECIAL_NAMES = ("mpi", "opal_wrapper", "oshc", "h5", "scorep", "nvc", "pgc", "icc", "icp", "icx", "xlc", "qcc", "q++")
 
 
-def test_compile(toolkit: Toolkit, compiler: str) -> str | None:
+def test_compile(toolkit: CudaToolkit, compiler: str) -> str | None:
     return try_compiler(toolkit, compiler, ("-x", "cu", "-c"), _TEST_SOURCE, SLOW_PROBE_SECONDS)
 
 
@@ -70,7 +70,7 @@ def major_version(compiler: str) -> int:
     return next(iter(numbers_in(_ask(compiler, "-dumpversion") or "")), 0)
 
 
-def installed_compilers(toolkit: Toolkit) -> list[str]:
+def installed_compilers(toolkit: CudaToolkit) -> list[str]:
     """Every native C++ compiler, with gcc before clang and the newest of each first."""
     toolsets = [os.path.join(_RED_HAT_TOOLSETS, name, "root/usr/bin") for name in list_folder(_RED_HAT_TOOLSETS)]
     prefixes = [prefix for prefix in (os.environ.get("CONDA_PREFIX"), toolkit.root) if prefix]
@@ -91,7 +91,7 @@ def _search(folders: list[str]) -> list[str]:
     return [path for target, path in by_target.items() if not program_name(target).endswith("ccache")]
 
 
-def best_compiler(toolkit: Toolkit, like: str | None) -> str | None:
+def best_compiler(toolkit: CudaToolkit, like: str | None) -> str | None:
     """The newest compiler that passes a test compile, of the same family as `like` if there is one."""
     wants_clang = "clang" in program_name(like or "")
     candidates = sorted(installed_compilers(toolkit), key=lambda path: ("clang" in program_name(path)) != wants_clang)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from nvccfix._base.components import COMPONENTS, Component, by_library
+from nvccfix._base.components import COMPONENTS, CudaComponent, by_library
 from nvccfix._base.files import digest
 from nvccfix._base.programs import WINDOWS, list_folder
 from nvccfix._toolchain.fetch.delivery import obtain
@@ -18,7 +18,7 @@ from nvccfix._toolchain.gpus import local_driver
 from nvccfix._toolchain.links import hard_link, in_views, link, sweep
 from nvccfix._toolchain.places import Place, other_places, preferred_places, system_place, wheel_places
 from nvccfix._toolchain.python import import_folders, installed_torch
-from nvccfix._toolchain.sonames import MAJORS, library_file, library_number, majors_with
+from nvccfix._toolchain.sonames import MAJORS, downloadable_majors, library_file, library_number
 
 _USUAL_MAJOR = 12
 _MINORS_IN_11 = {"cudart": ".0", "nvrtc": ".2"}
@@ -54,7 +54,7 @@ def loader_folder(
     asked = library
     if library.endswith(".so"):
         library = _versioned(library, component, major, python)
-    majors = majors_with(component, library)
+    majors = downloadable_majors(component, library)
     places = [place for place in _places(python) if major not in majors or place.cuda[:1] in ((), (major,))]
     found = _find(library, [Place("the program", (), tuple(own), ()), *places], fits)
     major = found.cuda[0] if found and found.cuda else _likeliest(majors, major, python)
@@ -80,7 +80,7 @@ def wheel_folders(python: str) -> list[str]:
     return [folder for place in places for folder in place.libraries if os.path.isdir(folder)]
 
 
-def _versioned(bare: str, component: Component, major: int | None, python: str) -> str:
+def _versioned(bare: str, component: CudaComponent, major: int | None, python: str) -> str:
     """Gives the library that a name such as `libcudart.so` stands for. NVIDIA's wheels lack such names."""
     places = (place for place in _places(python) if not major or place.cuda[:1] in ((), (major,)))
     for folder in (folder for place in places for folder in place.libraries):
@@ -130,14 +130,14 @@ def _likeliest(majors: list[int], given: int | None, python: str) -> int:
     return next(hinted, None) or (_USUAL_MAJOR if _USUAL_MAJOR in runnable else min(runnable, default=0))
 
 
-def _needs(component: Component, major: int) -> list[Component]:
+def _needs(component: CudaComponent, major: int) -> list[CudaComponent]:
     needs = [COMPONENTS[name] for name in component.needs]
     for need in needs:  # it grows on the way
         needs += [COMPONENTS[name] for name in need.needs if COMPONENTS[name] not in needs]
     return [need for need in needs if need.is_in((major, 9))]
 
 
-def _find_needed(need: Component, user: _Copy | None, major: int, places: list[Place]) -> _Copy | None:
+def _find_needed(need: CudaComponent, user: _Copy | None, major: int, places: list[Place]) -> _Copy | None:
     """Prefers the copy that came with its `user`, which is None if that is still to be fetched."""
     if user and _libraries_in(user.folder, need):
         return user
@@ -148,11 +148,11 @@ def _find_needed(need: Component, user: _Copy | None, major: int, places: list[P
     )
 
 
-def _libraries_in(folder: str, component: Component) -> list[str]:
+def _libraries_in(folder: str, component: CudaComponent) -> list[str]:
     return [name for name in list_folder(folder) if _SHARED_LIBRARY.search(name) and by_library(name) is component]
 
 
-def _gather(library: str, asked: str, folders: dict[Component, str]) -> str:
+def _gather(library: str, asked: str, folders: dict[CudaComponent, str]) -> str:
     paths = {
         name: os.path.join(folder, name) for each, folder in folders.items() for name in _libraries_in(folder, each)
     }

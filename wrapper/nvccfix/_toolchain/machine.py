@@ -7,7 +7,7 @@ import os
 from nvccfix._base.files import UTF8_BOM, read_regular_file
 from nvccfix._base.programs import WINDOWS, which
 from nvccfix._toolchain.cache import remember
-from nvccfix._toolchain.toolkit import InstalledToolkit, Toolkit
+from nvccfix._toolchain.toolkit import CudaToolkit, InstalledToolkit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Toolchain:
         """None where nvcc may be able to read what nvccfix cannot."""
         return None
 
-    def toolkit(self, nvcc: str) -> Toolkit:
+    def toolkit(self, nvcc: str) -> CudaToolkit:
         from nvccfix._base.releases import version_in_path
         from nvccfix._toolchain.released import ReleasedToolkit
 
@@ -104,12 +104,12 @@ class LocalToolchain(ForeignToolchain):
 
     def __init__(self) -> None:
         super().__init__()
-        self._toolkits: dict[str, Toolkit] = {}
+        self._toolkits: dict[str, CudaToolkit] = {}
 
     def read_options_file(self, path: str, limit: int) -> bytes | None:
         return read_regular_file(path, limit)
 
-    def toolkit(self, nvcc: str) -> Toolkit:
+    def toolkit(self, nvcc: str) -> CudaToolkit:
         if nvcc not in self._toolkits:
             self._toolkits[nvcc] = InstalledToolkit.find(nvcc) or super().toolkit(nvcc)
         return self._toolkits[nvcc]

@@ -63,7 +63,7 @@ def installed_torch(python: str) -> Torch | None:
     return None
 
 
-def installed_package(module: str, python: str) -> str | None:
+def package_folder(module: str, python: str) -> str | None:
     """Finds the folder of a package."""
     return next(filter(os.path.isdir, (os.path.join(folder, module) for folder in import_folders(python))), None)
 

@@ -1,10 +1,10 @@
 """A toolkit that is not on this machine."""
 
 from nvccfix._base.releases import RELEASES, Version
-from nvccfix._toolchain.toolkit import Toolkit
+from nvccfix._toolchain.toolkit import CudaToolkit
 
 
-class ReleasedToolkit(Toolkit):
+class ReleasedToolkit(CudaToolkit):
     """A toolkit known only by its version."""
 
     def __init__(self, version: Version | None) -> None:

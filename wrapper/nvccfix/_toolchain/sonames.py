@@ -2,7 +2,7 @@
 
 import re
 
-from nvccfix._base.components import Component
+from nvccfix._base.components import CudaComponent
 from nvccfix._base.programs import WINDOWS, numbers_in
 from nvccfix._base.releases import Version
 
@@ -18,12 +18,12 @@ _NUMBERS = {
 }
 
 
-def library_number(component: Component, major: int) -> int | None:
+def library_number(component: CudaComponent, major: int) -> int | None:
     """Gives the 12 of `libcublas.so.12` for a major release of CUDA. None where that does not settle it."""
     return dict(zip(MAJORS, _NUMBERS.get(component.name, ()), strict=False)).get(major)
 
 
-def library_file(component: Component, major: int) -> str:
+def library_file(component: CudaComponent, major: int) -> str:
     """Names the main library of cuBLAS, cuSPARSE or nvJitLink, which are those that others need."""
     name, number = component.libraries[0], library_number(component, major)
     if not WINDOWS:
@@ -38,7 +38,7 @@ def version_in(library: str) -> tuple[int, ...]:
     return numbers_in(library.partition(".so.")[2])
 
 
-def majors_with(component: Component, library: str) -> list[int]:
+def downloadable_majors(component: CudaComponent, library: str) -> list[int]:
     """Lists those of MAJORS whose downloads may have a library of this very name."""
     version = version_in(library)
     majors = [major for major in MAJORS if component.is_in((major, 9))]
@@ -51,7 +51,7 @@ def majors_with(component: Component, library: str) -> list[int]:
     return majors
 
 
-def wheel_requirement(component: Component, cuda: Version, library: str = "") -> str:
+def wheel_requirement(component: CudaComponent, cuda: Version, library: str = "") -> str:
     """Gives the pip requirement for NVIDIA's wheel of a component. Empty if there is none.
 
     `library`, such as `libcudnn.so.9`, fixes the version where the release of CUDA does not.
@@ -67,7 +67,7 @@ def wheel_requirement(component: Component, cuda: Version, library: str = "") ->
     return wheel if number is None else f"{wheel}=={number}.*"
 
 
-def wheel_folder(component: Component, major: int) -> str:
+def wheel_folder(component: CudaComponent, major: int) -> str:
     """Names the folder in site-packages where its wheel for Linux puts the libraries. Empty if there is no wheel."""
     if not component.wheel(major):
         return ""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from nvccfix._base.components import COMPONENTS, Component, by_header, by_library
+from nvccfix._base.components import COMPONENTS, CudaComponent, by_header, by_library
 from nvccfix._base.programs import WINDOWS, list_folder
 from nvccfix._base.releases import Version
 from nvccfix._toolchain.fetch.store import Fetched, stored
@@ -35,7 +35,7 @@ _FOLDERS = {
 
 
 @dataclass
-class Part:
+class Supply:
     """Headers and libraries by name, each with its path. A stub's name starts with `stubs/`."""
 
     place: Place
@@ -62,7 +62,7 @@ class Part:
                 return path
         return ""
 
-    def has(self, component: Component) -> bool:
+    def has(self, component: CudaComponent) -> bool:
         if component.headers and not self.header(component.headers[0]):
             return False
         if not component.libraries or component.name in _HEADERS_SUFFICE:
@@ -80,14 +80,14 @@ class Survey:
 
     toolkit: InstalledToolkit
     version: Version | None
-    contents: Part
+    contents: Supply
     own: set[str]
-    elsewhere: dict[str, Part]
-    archives: list[Part] = field(default_factory=list)
+    elsewhere: dict[str, Supply]
+    archives: list[Supply] = field(default_factory=list)
     sees_all: bool = True
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Supply]:
         return [self.contents, *self.elsewhere.values(), *self.archives]
 
     @property
@@ -136,9 +136,9 @@ def survey(nvcc: str, python: str = "", downloads: Collection[str | Fetched] | N
         for name, component in COMPONENTS.items()
         if contents.has(component) or (system.has(component) and not (component.in_toolkit and contents.headers))
     }
-    elsewhere: dict[str, Part] = {}
+    elsewhere: dict[str, Supply] = {}
     offers = [_contents(place) for place in _matching_places(version, python, downloads)]
-    for supplies in (Part.has, _has_headers) if WINDOWS else (Part.has,):
+    for supplies in (Supply.has, _has_headers) if WINDOWS else (Supply.has,):
         for offered in offers:
             for name, component in COMPONENTS.items():
                 fits = name not in _TIED_TO_NVCC or offered.place.cuda == version
@@ -147,7 +147,7 @@ def survey(nvcc: str, python: str = "", downloads: Collection[str | Fetched] | N
     found = Survey(toolkit, version, contents, own, elsewhere, sees_all=downloads is None)
     for offered in offers:
         if archives := {name: path for name, path in offered.libraries.items() if _is_lacking_archive(name, found)}:
-            found.archives.append(Part(offered.place, libraries=archives))
+            found.archives.append(Supply(offered.place, libraries=archives))
     return found
 
 
@@ -156,7 +156,7 @@ def _is_lacking_archive(file: str, found: Survey) -> bool:
     return found.has(owner) and owner not in _TIED_TO_NVCC and not any(file in part.libraries for part in found.parts)
 
 
-def _has_headers(part: Part, component: Component) -> bool:
+def _has_headers(part: Supply, component: CudaComponent) -> bool:
     """NVIDIA's wheels for Windows have no import libraries, but most builds want only their headers."""
     return any(map(part.header, component.headers[:1]))
 
@@ -184,9 +184,9 @@ def _matching_places(version: Version | None, python: str, downloads: Collection
     return [*matching(preferred_places(python)), *sorted(others, key=distance)]
 
 
-def _contents(place: Place) -> Part:
+def _contents(place: Place) -> Supply:
     """Of a folder that holds other software too, only what is CUDA's."""
-    part = Part(place)
+    part = Supply(place)
     for folder in place.includes:
         for name in list_folder(folder):
             if _header_owner(name) if folder in place.shared else not name.startswith(("__init__", "__pycache__")):
@@ -225,7 +225,7 @@ def _library_owner(name: str) -> str:
     return component.name if component else ""
 
 
-def _only(part: Part, component: str) -> Part:
+def _only(part: Supply, component: str) -> Supply:
     """A folder that holds one component alone, as most wheels' do, is taken whole."""
     owners: dict[str, set[str]] = {}
     for name, path in part.headers.items():
@@ -238,4 +238,4 @@ def _only(part: Part, component: str) -> Part:
     libraries = {
         name: path for name, path in part.libraries.items() if _library_owner(os.path.basename(name)) == component
     }
-    return Part(part.place, headers, libraries)
+    return Supply(part.place, headers, libraries)

@@ -11,7 +11,7 @@ from nvccfix._toolchain.cache import remember
 _FIRST_RELEASE_WITH = {"c++17": (11, 0), "c++20": (12, 0)}
 
 
-class Toolkit:
+class CudaToolkit:
     """A toolkit of which nothing is known. Each answer is then empty or None, and the rules hold back."""
 
     nvcc = ""
@@ -46,7 +46,7 @@ class Toolkit:
         return f"CUDA {version[0]}.{version[1]}" if version else "this toolkit"
 
 
-class InstalledToolkit(Toolkit):
+class InstalledToolkit(CudaToolkit):
     """Asks nvcc and its headers. `root` is None for a program that only goes by nvcc's name."""
 
     def __init__(self, nvcc: str) -> None:

@@ -8,7 +8,7 @@ from nvccfix._base.releases import Version
 from nvccfix._command.architectures import number_of, runs_on
 
 
-class Build(NamedTuple):
+class TorchBuild(NamedTuple):
     """`first` and `last` are the releases of PyTorch that have it, and `last` is None while it goes on."""
 
     cuda: Version
@@ -26,10 +26,10 @@ class Build(NamedTuple):
 
 # For x86-64, newest first. From torch/cuda/__init__.py of PyTorch 2.14.1, and its makers' plans for each release.
 _BUILDS = (
-    Build((13, 0), "75 80 86 90 100 120", (2, 9), None),
-    Build((12, 8), "75 80 86 90 100 120", (2, 7), (2, 11)),
-    Build((12, 6), "50 60 70 75 80 86 90", (2, 6), (2, 14)),
-    Build((11, 8), "50 60 70 75 80 86 90", (2, 0), (2, 7)),
+    TorchBuild((13, 0), "75 80 86 90 100 120", (2, 9), None),
+    TorchBuild((12, 8), "75 80 86 90 100 120", (2, 7), (2, 11)),
+    TorchBuild((12, 6), "50 60 70 75 80 86 90", (2, 6), (2, 14)),
+    TorchBuild((11, 8), "50 60 70 75 80 86 90", (2, 0), (2, 7)),
 )
 
 # PyTorch's own index has these for each CUDA that it has PyTorch for, and PyPI has no source of most.
@@ -40,7 +40,7 @@ def index_of(variant: str) -> str:
     return f"https://download.pytorch.org/whl/{variant}"
 
 
-def fitting_build(gpus: Sequence[str], driver: Version | None, installed: str) -> tuple[Build, str] | None:
+def fitting_build(gpus: Sequence[str], driver: Version | None, installed: str) -> tuple[TorchBuild, str] | None:
     """A build, and the requirement for it, which keeps the installed release if it can. None if no build fits.
 
     A driver runs the machine code of any toolkit with its own major version.

@@ -21,7 +21,7 @@ from nvccfix._toolchain.places import TARGETS, wheel_places
 from nvccfix._toolchain.python import import_folders
 from nvccfix._toolchain.sonames import wheel_folder
 from nvccfix._toolchain.stubs import STUBS, make_stub
-from nvccfix._toolchain.supplies import Part, Survey
+from nvccfix._toolchain.supplies import Supply, Survey
 
 # nvblas would take over the calls of a program's BLAS.
 _NEEDED_LIBRARIES = {"cublas": ("cublas", "cublasLt"), "cusparse": ("cusparse",), "nvjitlink": ("nvJitLink",)}
@@ -140,10 +140,10 @@ def _add_headers(survey: Survey, view: View) -> None:
     sweep(Path(view.fallback), set(entries))
 
 
-def _add_libraries(survey: Survey, view: View) -> dict[str, tuple[str, Part]]:
+def _add_libraries(survey: Survey, view: View) -> dict[str, tuple[str, Supply]]:
     """Gives the path and the part of each name in lib64."""
     lib64 = view.root / "lib64"
-    found: dict[str, tuple[str, Part]] = {}
+    found: dict[str, tuple[str, Supply]] = {}
     for part in survey.parts:
         for name, path in part.libraries.items():
             found.setdefault(name, (path, part))
@@ -192,7 +192,7 @@ def _add_compiler(survey: Survey, view: View) -> None:
     view.nvcc = str(view.root / "bin/nvcc")
 
 
-def _add_linker(survey: Survey, view: View, libraries: dict[str, tuple[str, Part]]) -> None:
+def _add_linker(survey: Survey, view: View, libraries: dict[str, tuple[str, Supply]]) -> None:
     """Decides from where programs load each library.
 
     Fetched libraries need each other but lie apart, so programs reach them through the view. If that is private and the

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nvccfix._base.messages import say
 from nvccfix._checks.gave_up import is_switched_off, start_of, unfound_in
-from nvccfix._tools.tool import Command
+from nvccfix._tools.tool import BuildCommand
 
 _CHECK = re.compile(r"(?m)^configure:\d+: (checking .*|result: .*)")
 _GENERATED = re.compile(r'(?m)^config_(?:files|headers)="([^"]*)"')
@@ -24,7 +24,7 @@ def switch_of_configure(folder: str) -> str:
     return next((f"it was configured with {word}" for word in words), "")
 
 
-def configure_again(folder: str) -> list[Command]:
+def configure_again(folder: str) -> list[BuildCommand]:
     """Gives the command that repeats the folder's configure step, with the options that it had."""
     if not _log(folder):
         return []
@@ -33,7 +33,7 @@ def configure_again(folder: str) -> list[Command]:
         return []
     # The log must stay the newest, to tell an edit by.
     script = 'cd "$1" && ./config.status --recheck && ./config.status && touch config.log'
-    return [Command(["sh", "-c", script, "sh", folder], message=f"configuring {folder} again, with its options")]
+    return [BuildCommand(["sh", "-c", script, "sh", folder], message=f"configuring {folder} again, with its options")]
 
 
 def _edited(folder: str) -> str:

@@ -13,7 +13,7 @@ from nvccfix._base.programs import which
 from nvccfix._base.settings import VARIABLES, read_stored
 from nvccfix._binaries.kinds import kind_of
 from nvccfix._binaries.marks import compiled_in
-from nvccfix._checks.cmake_searches import Searches
+from nvccfix._checks.cmake_searches import CMakeSearches
 from nvccfix._checks.files import built_files
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.stale import is_outdated
@@ -25,7 +25,7 @@ from nvccfix._tools import _cmake_folder as cmake
 from nvccfix._tools import _meson_folder as meson
 from nvccfix._tools._kept import configured_under, is_kept, is_quick_to_rebuild, kept_recipe
 from nvccfix._tools._words import without_jobs
-from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site, with_words
+from nvccfix._tools.tool import BuildCommand, BuildTool, CommandLine, Site, with_words
 
 _TAKE_VALUE = ("-C", "-f", "-I", "-l", "--directory", "--file", "--config", "--preset")
 _MOST_NAMES = 6
@@ -37,11 +37,11 @@ def kept_folder(build: str) -> str:
     return meson.kept_for(build) if meson.source_folder(build) else cmake.kept_in(build)
 
 
-def configure_command(words: list[str], site: Site, message: str = "") -> Command:
+def configure_command(words: list[str], site: Site, message: str = "") -> BuildCommand:
     """Makes the command for a cmake that configures. Our words go where the preloaded library would put them."""
     if site.launcher and (program := which(words[0], site.environment.get("PATH"))):
-        return Command([*site.launcher, program, *words[1:]], message=message)
-    return Command([words[0], *site.configuring.added_to(words[1:])], message=message)
+        return BuildCommand([*site.launcher, program, *words[1:]], message=message)
+    return BuildCommand([words[0], *site.configuring.added_to(words[1:])], message=message)
 
 
 class Builder(BuildTool):
@@ -73,7 +73,7 @@ class Builder(BuildTool):
         return asked or super().jobs(environment)
 
     def own_nvcc(self) -> str:
-        return cmake.own_nvcc(self.build_folder) if self._cache else ""
+        return cmake.original_nvcc(self.build_folder) if self._cache else ""
 
     def stored_settings(self) -> dict[str, str]:
         if self._meson_sources:
@@ -122,10 +122,10 @@ class Builder(BuildTool):
     def unfound_silently(self, build: Build) -> Iterable[str]:
         if self._meson_sources:
             return meson.unfound_by_meson(self.build_folder)
-        return Searches(self.folder).unfound(cmake.cache_entries(self.build_folder)) if self._cache else ()
+        return CMakeSearches(self.folder).unfound(cmake.cache_entries(self.build_folder)) if self._cache else ()
 
     def stored_switch(self) -> str:
-        return Searches(self.folder).users_switch(self._cache)
+        return CMakeSearches(self.folder).users_switch(self._cache)
 
     def why_cuda_stays(self) -> str:
         has_it = meson.has_cuda_compiler(self.build_folder)
@@ -135,21 +135,21 @@ class Builder(BuildTool):
     def notices_new_flags(self) -> bool:
         return self.is_generated or self.name != "make"
 
-    def commands(self, site: Site) -> list[Command]:
-        steps: list[Command] = []
+    def commands(self, site: Site) -> list[BuildCommand]:
+        steps: list[BuildCommand] = []
         with suppress(OSError):  # a folder that cannot be written to keeps nothing
             steps += self._cmake_steps(site) if self._cache else self._meson_steps(site) if self._meson_sources else ()
         return [*steps, self.own_command(site)]
 
-    def own_command(self, site: Site) -> Command:
+    def own_command(self, site: Site) -> BuildCommand:
         """Gives the user's command, with any limit on its jobs."""
         words, start = self.line.words, self.line.start
         if not site.conditions.jobs:
-            return Command(words)
+            return BuildCommand(words)
         jobs = min(site.conditions.jobs, self.jobs(site.build.environment))
-        return Command([*words[:start], *with_words(without_jobs(words[start:])[0], [f"-j{jobs}"])])
+        return BuildCommand([*words[:start], *with_words(without_jobs(words[start:])[0], [f"-j{jobs}"])])
 
-    def _cmake_steps(self, site: Site) -> Iterator[Command]:
+    def _cmake_steps(self, site: Site) -> Iterator[BuildCommand]:
         """Has the folder configured again where a cure needs that, or where it is a cheap way to keep the cures."""
         kept, keepsake = cmake.kept_in(self.build_folder), site.keepsake
         is_ours = is_kept(kept) and (cmake.hook_folder(self._cache) or cmake.has_our_launcher(self._cache))
@@ -174,14 +174,14 @@ class Builder(BuildTool):
     def _unset_variables(self, kept: str, environment: Mapping[str, str]) -> str:
         """Words those that the project reads, and that the folder may have been configured with."""
         had = configured_under(kept).variables.split()
-        names = (name for name in Searches(self.folder).variables_read() if name not in environment)
+        names = (name for name in CMakeSearches(self.folder).variables_read() if name not in environment)
         return ", ".join([name for name in names if not had or digest(name) in had][:_MOST_NAMES])
 
-    def _meson_steps(self, site: Site) -> Iterator[Command]:
+    def _meson_steps(self, site: Site) -> Iterator[BuildCommand]:
         kept, keepsake, program = meson.kept_for(self.build_folder), site.keepsake, which("meson")
         looks_again = site.conditions.looks_again
         if program and (looks_again == TAKEN_BACK or (looks_again and meson.unfound_by_meson(self.build_folder))):
-            yield Command([program, "setup", "--reconfigure", "--clearcache", self.build_folder, self.folder])
+            yield BuildCommand([program, "setup", "--reconfigure", "--clearcache", self.build_folder, self.folder])
         if not is_kept(kept):
             if keepsake.cures:
                 say("this folder was not set up under `nvccfix run`, so the cures hold only under it")
@@ -189,7 +189,7 @@ class Builder(BuildTool):
         may_add = bool(program) and is_quick_to_rebuild(self.build_folder)
         keepsake.update(kept, adds_flags=may_add)
         if program and (words := meson.naming_flags([program], self.build_folder)):
-            yield Command(words)
+            yield BuildCommand(words)
         elif keepsake.lacks_flags(kept):
             again = f"meson setup --reconfigure {quote_shell(self.build_folder)} {quote_shell(self.folder)}"
             site.conditions.report.notes.append(_unkept(again))

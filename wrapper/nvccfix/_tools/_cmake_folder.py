@@ -10,13 +10,13 @@ from nvccfix._base.components import by_library
 from nvccfix._base.files import write_atomically
 from nvccfix._base.paths import cmake_folder
 from nvccfix._base.settings import VARIABLES, read_stored
-from nvccfix._checks.cmake_searches import Searches
+from nvccfix._checks.cmake_searches import CMakeSearches
 from nvccfix._checks.gave_up import cuda_switches
 from nvccfix._toolchain.layout import toolkit_root
 from nvccfix._toolchain.toolkit import InstalledToolkit
 from nvccfix._tools._cmake_args import bracketed
 from nvccfix._tools._cmake_presets import preset_folder
-from nvccfix._tools._kept import Keepsake, configured_under
+from nvccfix._tools._kept import KeptFiles, configured_under
 from nvccfix._tools._words import option_value
 
 _KEPT_NAME, _HOOK_NAME = ".nvccfix-build", "nvccfix-hook.cmake"
@@ -117,7 +117,7 @@ def kept_in(build: str) -> str:
     return os.path.join(build, _KEPT_NAME)
 
 
-def adopt(build: str, keepsake: Keepsake) -> None:
+def adopt(build: str, keepsake: KeptFiles) -> None:
     """Leaves the hook and all that it needs inside a build folder, which so depends on no other folder of ours."""
     launcher = os.path.basename(keepsake.leave_in(kept_in(build), build))
     module = bracketed(Path(cmake_folder(), "NvccFix.cmake").as_posix())
@@ -154,7 +154,7 @@ def recorded_nvcc(cache: dict[str, str]) -> str:
     return next(filter(os.path.isfile, (cache.get(name, "") for name in names)), "")
 
 
-def own_nvcc(build: str) -> str:
+def original_nvcc(build: str) -> str:
     """Names the nvcc that a folder has, or that it had before a cure replaced it."""
     replaced = configured_under(kept_in(build)).replaced_nvcc
     return (replaced if os.path.isfile(replaced) else "") if replaced else recorded_nvcc(cache_entries(build))
@@ -203,7 +203,7 @@ class Configuring:
             moves = bool(replaced) and not self.shape  # the cure has been forgotten
         names_gpus = shape != self.shape and any("_NATIVE=" in word for word in self.words)
         if self.looks_again and cache:
-            yield from Searches(cache.get("CMAKE_HOME_DIRECTORY", "")).old_answers(cache)
+            yield from CMakeSearches(cache.get("CMAKE_HOME_DIRECTORY", "")).old_answers(cache)
         if self.resets_switches:
             yield from cuda_switches(cache)
         if moves or is_spoilt:

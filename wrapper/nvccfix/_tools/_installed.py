@@ -11,10 +11,10 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from nvccfix._base.programs import list_folder
-from nvccfix._checks.packages import Package
+from nvccfix._checks.packages import PythonPackage
 
 
-class Installed:
+class DistInfo:
     """A package, as its `.dist-info` folder tells."""
 
     def __init__(self, info: Path) -> None:
@@ -23,8 +23,8 @@ class Installed:
         self.name: str = canonicalize_name(name)
 
     @cached_property
-    def package(self) -> Package:
-        return Package(metadata.PathDistribution(self.info))
+    def package(self) -> PythonPackage:
+        return PythonPackage(metadata.PathDistribution(self.info))
 
     def is_newer(self, time: int) -> bool:
         return self.info.stat().st_mtime_ns >= time
@@ -55,14 +55,14 @@ class Installed:
         return [f"{self.name} @ {origin.target}"]
 
 
-def installed_in(folders: Sequence[str]) -> dict[str, Installed]:
+def installed_in(folders: Sequence[str]) -> dict[str, DistInfo]:
     """Maps each name to the copy that Python would import."""
     infos = (Path(folder, name) for folder in reversed(folders) for name in list_folder(folder))
-    return {each.name: each for each in (Installed(info) for info in infos if info.suffix == ".dist-info")}
+    return {each.name: each for each in (DistInfo(info) for info in infos if info.suffix == ".dist-info")}
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltWheel:
     """A wheel that a backend has made. `torch` is the version that it imported, if any; the texts are then there."""
 
     torch: str
@@ -79,7 +79,7 @@ class Notes:
     shares_cache:  this pip's built wheels could not be kept apart.
     """
 
-    built: dict[str, Built] = field(default_factory=dict)
+    built: dict[str, BuiltWheel] = field(default_factory=dict)
     cached: set[str] = field(default_factory=set)
     stood_in: set[str] = field(default_factory=set)
     shares_cache: bool = False
@@ -89,7 +89,7 @@ def read_notes(path: str) -> Notes:
     notes = Notes()
     for note in _objects(path):
         if "built" in note:
-            notes.built[_name_in(note["built"])] = Built(note["torch"], note["pyproject"], note["setup"])
+            notes.built[_name_in(note["built"])] = BuiltWheel(note["torch"], note["pyproject"], note["setup"])
         notes.cached |= {_name_in(note["cached"])} if "cached" in note else set()
         notes.stood_in |= {note["stood_in"]} if "stood_in" in note else set()
         notes.shares_cache |= "shared_cache" in note

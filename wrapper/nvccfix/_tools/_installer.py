@@ -16,12 +16,12 @@ from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build, Traits
 from nvccfix._providers.conditions import Conditions
 from nvccfix._toolchain.python import forget_import_folders, import_folders, installed_torch
-from nvccfix._tools._installer_words import Words
+from nvccfix._tools._installer_words import InstallerWords
 from nvccfix._tools._python_builder import PythonBuilder
 from nvccfix._tools.tool import CommandLine, Runner, Site
 
 if TYPE_CHECKING:
-    from nvccfix._tools._installed import Installed, Notes
+    from nvccfix._tools._installed import DistInfo, Notes
     from nvccfix._tools._requirements import Entry, Listing
 
 # These say what to install, or what to do with all of it. A command for a part of the list goes without them.
@@ -35,7 +35,9 @@ _OF_THE_WHOLE = (
 class Installer(PythonBuilder):
     """`operands` follow the name of the command. `base` is the folder that relative paths start from."""
 
-    def __init__(self, line: CommandLine, words: Words, operands: Sequence[str], base: str = os.curdir) -> None:
+    def __init__(
+        self, line: CommandLine, words: InstallerWords, operands: Sequence[str], base: str = os.curdir
+    ) -> None:
         self.words, self.operands, self.base = words, operands, os.path.abspath(base)
         folder, packages = self._subject()
         super().__init__(line, folder)
@@ -111,7 +113,7 @@ class Installer(PythonBuilder):
     def builds_everything(self) -> bool:
         return bool(self.folder) and not self.only_asks
 
-    def installed(self) -> "dict[str, Installed]":
+    def installed(self) -> "dict[str, DistInfo]":
         from nvccfix._tools._installed import installed_in
 
         target = self.words.value("target")
@@ -220,13 +222,13 @@ class Installer(PythonBuilder):
             return found
         return self.new_wheels(self.wheel_folder(), observation) or super().results(observation)
 
-    def _answered(self, observation: Observation) -> "list[Installed]":
+    def _answered(self, observation: Observation) -> "list[DistInfo]":
         """Picks what the command names, has built, or lists and has from source. The rest is left to `doctor`."""
         notes, entries = self.notes(), self.listing.entries
         named = {entry.name for entry in entries if entry.words}
         listed = {*self.listed, *(entry.name for entry in entries)}
 
-        def is_answered(each: "Installed") -> bool:
+        def is_answered(each: "DistInfo") -> bool:
             if each.name in named or each.name in notes.built:
                 return True
             if each.is_newer(observation.started):

@@ -75,7 +75,7 @@ BUILD = Grammar(
 
 
 @dataclass(frozen=True)
-class Option:
+class InstallerOption:
     """An operand has no name, and a switch no value."""
 
     name: str
@@ -87,7 +87,7 @@ class Option:
         return dashes + self.name + ("" if self.value is None else f"{'=' if self.name else ''}{self.value}")
 
 
-class Words:
+class InstallerWords:
     """A command's options and operands, in their order."""
 
     def __init__(self, words: Sequence[str], grammar: Grammar) -> None:
@@ -112,19 +112,19 @@ class Words:
         return [option.word for option in self.options if option.name and option.name not in names]
 
 
-def _read(words: Iterator[str], grammar: Grammar) -> Iterator[Option]:
+def _read(words: Iterator[str], grammar: Grammar) -> Iterator[InstallerOption]:
     for word in words:
         if word == "--":
-            yield from (Option("", rest) for rest in words)
+            yield from (InstallerOption("", rest) for rest in words)
         elif word.startswith("--"):
             typed, has_value, value = word[2:].partition("=")
             name = grammar.name(typed)
-            yield Option(name, value if has_value else next(words, "") if name in grammar.valued else None)
+            yield InstallerOption(name, value if has_value else next(words, "") if name in grammar.valued else None)
         elif word.startswith("-") and word != "-":
             for end, letter in enumerate(word[1:], 2):
                 if (name := grammar.aliases.get(letter, letter)) in grammar.valued:
-                    yield Option(name, word[end:].removeprefix("=") or next(words, ""))
+                    yield InstallerOption(name, word[end:].removeprefix("=") or next(words, ""))
                     break
-                yield Option(name)
+                yield InstallerOption(name)
         else:
-            yield Option("", word)
+            yield InstallerOption("", word)

@@ -15,7 +15,7 @@ from nvccfix._cures.cure import Build
 from nvccfix._faults.facts import Facts
 from nvccfix._recipe.needs import FreshBuild, PretendedGpu
 from nvccfix._toolchain.python import installed_torch
-from nvccfix._tools._installed import Built, Installed, Notes
+from nvccfix._tools._installed import BuiltWheel, DistInfo, Notes
 from nvccfix._tools._pyproject import accepts, parse_toml, torch_to_build_with
 
 _CXX_SYMBOLS = (b"_ZN3c10", b"_ZN2at", b"_ZNK2at", b"@c10@@", b"@at@@")
@@ -23,7 +23,7 @@ _GPU_CODE = (b".nv_fatb",)
 _STABLE_SYMBOLS = (b"aoti_torch_",)
 
 
-class Installing(Protocol):
+class FinishedInstall(Protocol):
     """The part of an installer that this module uses."""
 
     python: str
@@ -31,14 +31,14 @@ class Installing(Protocol):
     @property
     def fills_its_python(self) -> bool: ...
 
-    def installed(self) -> dict[str, Installed]: ...
+    def installed(self) -> dict[str, DistInfo]: ...
 
     def notes(self) -> Notes: ...
 
     def extensions_in(self, folder: str) -> list[str]: ...
 
 
-def misfits(tool: Installing, found: Sequence[Problem], started: int) -> Iterator[Problem]:
+def misfits(tool: FinishedInstall, found: Sequence[Problem], started: int) -> Iterator[Problem]:
     """`found` is what the look at the result has shown."""
     notes, faults = tool.notes(), [each for each in found if each.fault in ("torch-abi", "no-kernel-image")]
     if not tool.fills_its_python or not (faults or notes.built):
@@ -67,7 +67,7 @@ def misfits(tool: Installing, found: Sequence[Problem], started: int) -> Iterato
         yield Problem(fault.fault, "files", Facts(module=package.name), severity=severity, needs=needs)
 
 
-def built_for_no_gpu(tool: Installing, build: Build) -> Iterator[Problem]:
+def built_for_no_gpu(tool: FinishedInstall, build: Build) -> Iterator[Problem]:
     """Finds a package from elsewhere whose setup.py has left its CUDA code out. Only its build could read that file."""
     notes = tool.notes() if tool.fills_its_python and not build.recipe.find(PretendedGpu) else Notes()
     for name, built in notes.built.items():
@@ -82,7 +82,7 @@ def built_for_no_gpu(tool: Installing, build: Build) -> Iterator[Problem]:
             yield replace(problem, message=message, needs=(*needs, FreshBuild((name,))) if needs else ())
 
 
-def _built_for_another(package: Installed, built: Built, version: str) -> Iterator[Problem]:
+def _built_for_another(package: DistInfo, built: BuiltWheel, version: str) -> Iterator[Problem]:
     """Goes by what the backend imported, since symbols that resolve do not show that the types behind them fit."""
     binaries = package.package.binaries
     uses_cxx = any(_holds(path, _CXX_SYMBOLS) for path in binaries)

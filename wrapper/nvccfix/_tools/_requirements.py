@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 
 from nvccfix._base import limits
 from nvccfix._base.files import read_regular_file
-from nvccfix._tools._installer_words import PIP, Words
+from nvccfix._tools._installer_words import PIP, InstallerWords
 from nvccfix._tools._pyproject import Pyproject, parse_requirement
 
 _ARCHIVES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip")
@@ -93,7 +93,7 @@ class Listing:
     def _add_line(self, line: str, folder: str) -> None:
         text, options = re.fullmatch(r"(.*?)((?:^|\s)-.*)?", line).groups("")  # type: ignore[union-attr]
         try:
-            words = Words(shlex.split(options.replace("\\", "\\\\") if self.is_uvs else options), PIP)
+            words = InstallerWords(shlex.split(options.replace("\\", "\\\\") if self.is_uvs else options), PIP)
         except ValueError:
             return
         if text:

@@ -9,11 +9,11 @@ from typing import Protocol
 
 from nvccfix._base.messages import say
 from nvccfix._cures.startup.nvccfix_installing.stand_in import TORCHS
-from nvccfix._tools._installed import Installed
-from nvccfix._tools._installer_words import Words
+from nvccfix._tools._installed import DistInfo
+from nvccfix._tools._installer_words import InstallerWords
 from nvccfix._tools._pyproject import accepts
 from nvccfix._tools._requirements import Entry, Listing
-from nvccfix._tools.tool import Command, Runner
+from nvccfix._tools.tool import BuildCommand, Runner
 
 # A list with hashes, or for --no-deps, has PyTorch's own dependencies on lines of their own.
 _NEEDED_BY_TORCH = re.compile(
@@ -24,15 +24,15 @@ _NEEDED_BY_TORCH = re.compile(
 _CHOSEN = re.compile(r"(?m)(?:^Would install(?: \S+)* torch-|^ \+ torch==)(\d\S*)")
 
 
-class Installing(Protocol):
+class InstallRequest(Protocol):
     """The part of an installer that this module uses."""
 
-    words: Words
+    words: InstallerWords
 
     @property
     def listing(self) -> Listing: ...
 
-    def installed(self) -> dict[str, Installed]: ...
+    def installed(self) -> dict[str, DistInfo]: ...
 
     def install_words(self, leaving_out: Iterable[str] = ()) -> list[str]: ...
 
@@ -49,17 +49,17 @@ def with_companions(wanted: Collection[str]) -> set[str]:
     return {*wanted, *(TORCHS if "torch" in wanted else ())}
 
 
-def upgrades(words: Words, names: Collection[str]) -> bool:
+def upgrades(words: InstallerWords, names: Collection[str]) -> bool:
     return words.has("upgrade") or any(each.startswith(tuple(names)) for each in words.values("upgrade-package"))
 
 
-def announcement(wanted: Collection[str], installed: Mapping[str, Installed]) -> str:
+def announcement(wanted: Collection[str], installed: Mapping[str, DistInfo]) -> str:
     present = ", ".join(f"{name} {installed[name].version}" for name in sorted(wanted) if name in installed)
     line = f"build-isolation: installing {' and '.join(sorted(wanted))} first, as your list gives it"
     return line + (f"; that may replace your {present}, even if the rest then fails" if present else "")
 
 
-def install_first(tool: Installing, wanted: Collection[str], scratch: str, run: Runner) -> bool:
+def install_first(tool: InstallRequest, wanted: Collection[str], scratch: str, run: Runner) -> bool:
     """Tells whether it has installed anything."""
     listing, names = tool.listing, with_companions(wanted)
     available = ready_made(listing.entries)
@@ -72,21 +72,21 @@ def install_first(tool: Installing, wanted: Collection[str], scratch: str, run: 
         first += [entry for entry in entries if entry.name not in names and _NEEDED_BY_TORCH.fullmatch(entry.name)]
         pins = _pin_of_whole_list(tool, entries, scratch, run) if len(first) < len(entries) else []
     return run(
-        Command(
+        BuildCommand(
             [*tool.install_words(), *words_for(listing, first, pins, scratch)],
             message=announcement(wanted, tool.installed()),
         )
     )
 
 
-def _are_met(entries: Sequence[Entry], installed: Mapping[str, Installed]) -> bool:
+def _are_met(entries: Sequence[Entry], installed: Mapping[str, DistInfo]) -> bool:
     return all(
         entry.requirement and entry.name in installed and accepts([entry.requirement], installed[entry.name].version)
         for entry in entries
     )
 
 
-def _pin_of_whole_list(tool: Installing, entries: Sequence[Entry], scratch: str, run: Runner) -> list[str]:
+def _pin_of_whole_list(tool: InstallRequest, entries: Sequence[Entry], scratch: str, run: Runner) -> list[str]:
     """Asks which PyTorch the list comes to, since a package such as xformers has a say.
 
     The dry run of an older pip downloads it, which must not be in vain.
@@ -97,7 +97,7 @@ def _pin_of_whole_list(tool: Installing, entries: Sequence[Entry], scratch: str,
     say("build-isolation: asking which PyTorch your list comes to")
     words = [*tool.install_words(["q", "quiet", "color"]), "--dry-run", *words_for(tool.listing, entries, [], scratch)]
     output = Path(scratch, "dry-run")
-    has_answered = run(Command(words, {"NO_COLOR": "1"}, output=str(output)))
+    has_answered = run(BuildCommand(words, {"NO_COLOR": "1"}, output=str(output)))
     chosen = _CHOSEN.search(output.read_text("utf-8", "replace")) if has_answered else None
     return [f"torch=={chosen[1]}"] if chosen else []
 

@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from nvccfix._tools._installer import Installer
-from nvccfix._tools._installer_words import Words
+from nvccfix._tools._installer_words import InstallerWords
 from nvccfix._tools.tool import Site
 
 if TYPE_CHECKING:
@@ -33,5 +33,5 @@ def variable(name: str) -> str:
     return os.environ.get(name, "")
 
 
-def working_folder(words: Words) -> str:
+def working_folder(words: InstallerWords) -> str:
     return words.value("directory") or variable("UV_WORKING_DIR") or os.curdir

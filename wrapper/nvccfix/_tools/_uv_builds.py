@@ -18,10 +18,10 @@ from nvccfix._cures.startup.nvccfix_installing.stand_in import TORCHS, write_sta
 from nvccfix._providers.python import wheel_key
 from nvccfix._toolchain.probe import probe
 from nvccfix._toolchain.python import import_folders, installed_torch
-from nvccfix._tools._installed import Installed, installed_in
+from nvccfix._tools._installed import DistInfo, installed_in
 from nvccfix._tools._installer import Installer
 from nvccfix._tools._pyproject import Pyproject, accepts, read_toml, table, torch_to_build_with
-from nvccfix._tools.tool import Command, Site
+from nvccfix._tools.tool import BuildCommand, Site
 
 _SETTING = "nvccfix-built-for"
 _STAND_INS = "torch-stand-ins"
@@ -33,7 +33,7 @@ def lending(python: str) -> dict[str, str]:
     return {channel.LENDERS: os.pathsep.join(import_folders(python))}
 
 
-def steer(tool: Installer, site: Site, names: Collection[str], takes_constraints: bool) -> Command | None:
+def steer(tool: Installer, site: Site, names: Collection[str], takes_constraints: bool) -> BuildCommand | None:
     """Gives the words and variables to add to a command of uv's, if any.
 
     `names` are all the packages that it may build, for a command that takes no build constraints.
@@ -66,10 +66,10 @@ def steer(tool: Installer, site: Site, names: Collection[str], takes_constraints
         words += [f"--config-settings-package={name}:{afresh}" for name in conditions.fresh]
     elif conditions.fresh:
         words += [f"--config-settings={afresh}"]
-    return Command(words, variables | ({channel.UV_SETTING: _SETTING} if key or conditions.fresh else {}), message)
+    return BuildCommand(words, variables | ({channel.UV_SETTING: _SETTING} if key or conditions.fresh else {}), message)
 
 
-def _requiring_torch(tool: Installer, installed: dict[str, Installed]) -> tuple[set[str], set[str]]:
+def _requiring_torch(tool: Installer, installed: dict[str, DistInfo]) -> tuple[set[str], set[str]]:
     """Names the local projects whose build requires a PyTorch such as the installed one, and those that want another.
 
     The name is empty where only a build would tell it.
@@ -93,7 +93,7 @@ def _arranged_by_project(tool: Installer) -> set[str]:
     return {name.lower().replace("_", "-") for name in names}
 
 
-def _stand_ins(installed: dict[str, Installed], lenders: list[str]) -> list[str]:
+def _stand_ins(installed: dict[str, DistInfo], lenders: list[str]) -> list[str]:
     """Keeps them in a place that lasts, since their paths are part of what uv files a wheel under."""
     folder = os.path.join(cache_folder(), _STAND_INS, digest(lenders))
     os.makedirs(folder, exist_ok=True)
@@ -132,7 +132,7 @@ def _knows_packages(tool: Installer) -> bool:
     return reply is not None and numbers_in(reply.output)[:3] >= _KNOWS_PACKAGES
 
 
-def forget_our_settings(packages: Iterable[Installed]) -> None:
+def forget_our_settings(packages: Iterable[DistInfo]) -> None:
     """Takes them out of uv's record of how each package was built, or a plain `uv run` would build it again."""
     for path in (package.info / "uv_build.json" for package in packages):
         before = path.read_bytes() if path.is_file() else b""

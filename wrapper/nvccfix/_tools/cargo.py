@@ -14,7 +14,7 @@ from nvccfix._cures.cure import Build, Traits
 from nvccfix._providers.conditions import Conditions
 from nvccfix._recipe.needs import Toolkit
 from nvccfix._tools._words import option_value, without_jobs
-from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool, Command, CommandLine, Site, with_words
+from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildCommand, BuildTool, CommandLine, Site, with_words
 
 _BUILDS, _RUN_THE_RESULT = ("build", "b", "check", "c", "rustc", "install"), ("test", "t", "bench")
 # Crates such as candle-kernels ask nvidia-smi for the GPU, unless this names one.
@@ -57,11 +57,11 @@ class Cargo(BuildTool):
         stamps = (folder.with_name("output") for folder in self._script_folders("out") if any(folder.rglob("*.o")))
         return map(str, stamps) if has_stale_objects else ()
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         words, gpus = self.line.words, asked_for(site.build)
         if jobs := min(site.conditions.jobs, self.jobs(site.environment)):
             words = with_words(without_jobs(words)[0], [f"-j{jobs}"])
-        return [Command(words, {_GPU_VARIABLE: gpus[0]} if gpus and _GPU_VARIABLE not in site.environment else {})]
+        return [BuildCommand(words, {_GPU_VARIABLE: gpus[0]} if gpus and _GPU_VARIABLE not in site.environment else {})]
 
     def results(self, observation: Observation) -> list[str]:
         """Leaves out the build scripts' own programs, and the copies in `deps`."""

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 
-from nvccfix._checks.cmake_searches import Searches, unfound_variables
+from nvccfix._checks.cmake_searches import CMakeSearches, unfound_variables
 from nvccfix._checks.gave_up import NVCC
 from nvccfix._checks.observation import Observation
 from nvccfix._checks.problem import Problem
@@ -16,13 +16,13 @@ from nvccfix._tools._cmake_folder import (
     configure_folders,
     is_configure,
     kept_in,
-    own_nvcc,
+    original_nvcc,
     recorded_nvcc,
 )
 from nvccfix._tools._cmake_presets import preset_folder
 from nvccfix._tools._kept import kept_recipe
 from nvccfix._tools._words import option_value
-from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool, Command, CommandLine, Site
+from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildCommand, BuildTool, CommandLine, Site
 
 
 class CMakeConfigure(BuildTool):
@@ -45,7 +45,7 @@ class CMakeConfigure(BuildTool):
         return True
 
     def own_nvcc(self) -> str:
-        return own_nvcc(self.build_folder)
+        return original_nvcc(self.build_folder)
 
     def stored_recipe(self) -> Recipe:
         return kept_recipe(kept_in(self.build_folder))
@@ -53,7 +53,7 @@ class CMakeConfigure(BuildTool):
     def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
         return [*HOMES, *(name for name in OTHER_ROOTS if name not in environment)]
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         return [configure_command(list(self.line.words), site)]
 
     def problems(self, observation: Observation, build: Build) -> Iterable[Problem]:
@@ -63,10 +63,10 @@ class CMakeConfigure(BuildTool):
     def unfound(self, observation: Observation) -> Iterable[str]:
         cache = cache_entries(self.build_folder)
         said = [part for part in super().unfound(observation) if part != NVCC or not recorded_nvcc(cache)]
-        return [*said, *Searches(self.folder).unfound(cache)]
+        return [*said, *CMakeSearches(self.folder).unfound(cache)]
 
     def stored_switch(self) -> str:
-        return Searches(self.folder).users_switch(cache_entries(self.build_folder))
+        return CMakeSearches(self.folder).users_switch(cache_entries(self.build_folder))
 
 
 class CMakeBuild(Builder):

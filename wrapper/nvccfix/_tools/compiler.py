@@ -8,7 +8,7 @@ from nvccfix._base.programs import CACHES, is_nvcc, program_name, which
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build, Traits
 from nvccfix._recipe.needs import Toolkit
-from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site
+from nvccfix._tools.tool import BuildCommand, BuildTool, CommandLine, Site
 
 _HOST_COMPILER = re.compile(r"(.*-)?(gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(-?[\d.]+)?")
 _PRINT_THEIR_RESULT = frozenset(("-E", "-M", "-MM", "--preprocess", "--generate-dependencies"))
@@ -40,7 +40,7 @@ class Compiler(BuildTool):
             message = f"the build asks for {'an nvcc' if os.path.dirname(compiler) else 'nvcc'} that is not there"
             yield Problem("wrong-toolkit", "project", message=message, needs=(build.toolkit(message),))
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         compiler = _compiler(self.line)
         words = [site.nvcc if word == compiler and site.nvcc and is_nvcc(word) else word for word in self.line.words]
         return [through_launcher(words, site)]
@@ -50,10 +50,10 @@ def is_compiler(word: str) -> bool:
     return is_nvcc(word) or bool(_HOST_COMPILER.fullmatch(program_name(word)))
 
 
-def through_launcher(words: list[str], site: Site) -> Command:
+def through_launcher(words: list[str], site: Site) -> BuildCommand:
     """Hands a compiler's command to nvccfix. The preloaded library sees only what the command starts."""
     program = which(words[0], site.environment.get("PATH"))
-    return Command([*(site.launcher or site.nvccfix), program, *words[1:]] if program else words)
+    return BuildCommand([*(site.launcher or site.nvccfix), program, *words[1:]] if program else words)
 
 
 def _compiler(line: CommandLine) -> str:

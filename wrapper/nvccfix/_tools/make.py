@@ -15,7 +15,7 @@ from nvccfix._tools._autoconf_folder import configure_again, switch_of_configure
 from nvccfix._tools._builder import Builder
 from nvccfix._tools._makefile import Makefile
 from nvccfix._tools._words import option_value, without_jobs
-from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool, Command, CommandLine, Site, with_words
+from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildCommand, BuildTool, CommandLine, Site, with_words
 
 # make starts a simple command itself, and gives up on a program that is not there before the preloaded library can
 # step in. Under any other name for the shell it leaves that to the shell. A Makefile's own SHELL still wins.
@@ -80,16 +80,16 @@ class Make(Builder):
         goals = (goal for goal in self.goals if goal != "all" and not kind_of(os.path.join(self.build_folder, goal)))
         return "" if self.was_configured else next(goals, "")
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         looks_again = site.conditions.looks_again
         is_outdated = looks_again == TAKEN_BACK or (looks_again and unfound_by_configure(self.build_folder))
         return [*(configure_again(self.build_folder) if is_outdated else ()), *super().commands(site)]
 
-    def own_command(self, site: Site) -> Command:
+    def own_command(self, site: Site) -> BuildCommand:
         command = super().own_command(site)
         if self.is_generated:
             return command
-        command = Command(with_words(command.words, _rules_for_our_headers(site)))
+        command = BuildCommand(with_words(command.words, _rules_for_our_headers(site)))
         if not site.nvcc:
             return command
         paths = self._makefile.toolkit_paths() if site.root and site.conditions.nvcc else {}
@@ -99,7 +99,7 @@ class Make(Builder):
             if os.path.realpath(root) != os.path.realpath(site.root) and not self._is_given(name, {})
         ]
         is_absent = site.launcher and not all(map(os.path.exists, self._makefile.named_nvccs()))
-        return Command(
+        return BuildCommand(
             with_words(command.words, [*overrides, *([_THROUGH_THE_SHELL] if is_absent else [])]),
             {"NVCC": "nvcc"} if self._lacks("NVCC", site.environment) else {},
             f"giving make {' '.join(overrides)}, for the toolkit that the Makefile names" if overrides else "",

@@ -19,7 +19,7 @@ from nvccfix._tools._meson_folder import (
     write_native_file,
 )
 from nvccfix._tools._words import option_value
-from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site
+from nvccfix._tools.tool import BuildCommand, BuildTool, CommandLine, Site
 
 _SWITCHES = ("--wipe", "--reconfigure", "--clearcache", "--fatal-meson-warnings", "--vsenv", "--werror", "--strip")
 
@@ -45,7 +45,7 @@ class MesonSetup(BuildTool):
     def configures(self) -> bool:
         return True
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         words, start, kept = self.line.words, self.line.start + 1, kept_for(self.build_folder)
         has_changed = configured_under(kept)[0] != site.keepsake.shape or site.conditions.looks_again
         is_outdated = source_folder(self.build_folder) and has_changed
@@ -62,7 +62,7 @@ class MesonSetup(BuildTool):
                 added += [word for file in (ours, *stored) for word in ("--native-file", file)]
         except OSError:
             pass  # the folder then has the repairs only under `run`
-        return [Command([*words[:start], *added, *words[start:]])]
+        return [BuildCommand([*words[:start], *added, *words[start:]])]
 
     def finish(self, site: Site) -> None:
         """Names our response files, which has to wait until Meson has gathered the user's own flags."""
@@ -85,8 +85,8 @@ class MesonBuild(Builder):
     def own_arguments(self) -> list[str]:
         return self.line.arguments[1:]
 
-    def own_command(self, site: Site) -> Command:
-        return Command(self.line.words) if self.line.arguments[0] == "install" else super().own_command(site)
+    def own_command(self, site: Site) -> BuildCommand:
+        return BuildCommand(self.line.words) if self.line.arguments[0] == "install" else super().own_command(site)
 
 
 def _positionals(words: Sequence[str]) -> Iterator[str]:

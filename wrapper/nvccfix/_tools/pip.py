@@ -8,9 +8,9 @@ from pathlib import Path
 from nvccfix._base.programs import list_folder, program_name, script_words, which, without_version
 from nvccfix._toolchain.python import installed_torch
 from nvccfix._tools._installer import Installer
-from nvccfix._tools._installer_words import PIP, Words
+from nvccfix._tools._installer_words import PIP, InstallerWords
 from nvccfix._tools._python_builder import python_in
-from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site
+from nvccfix._tools.tool import BuildCommand, BuildTool, CommandLine, Site
 
 _STARTS_PIP = (
     "import runpy, sys; sys.path.append(sys.argv.pop(1)); __import__('nvccfix_installing').start(); "
@@ -24,7 +24,10 @@ class Pip(Installer):
 
     @classmethod
     def recognise(cls, line: CommandLine) -> BuildTool | None:
-        if line.name != "pip" or (words := Words(line.arguments, PIP)).operands[:1] not in (["install"], ["wheel"]):
+        if line.name != "pip" or (words := InstallerWords(line.arguments, PIP)).operands[:1] not in (
+            ["install"],
+            ["wheel"],
+        ):
             return None
         tool = cls(line, words, words.operands[1:])
         named = words.value("python") or os.environ.get("PIP_PYTHON", "")
@@ -42,25 +45,25 @@ class Pip(Installer):
         start = [*self.line.words[: self.line.start], *self.words.only(["python"])]  # pip wants that one in front
         return [*start, "install", *self.shared_options(["python", *leaving_out])]
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         from nvccfix._cures.startup.nvccfix_installing import channel
         from nvccfix._providers.python import wheel_key
 
         build, conditions = site.build, site.conditions
         key = wheel_key(build, conditions)
         if not (key or conditions.fresh or installed_torch(self.python)):
-            return [Command(self.line.words)]
+            return [BuildCommand(self.line.words)]
         variables = self.listen(site) | ({channel.WHEEL_KEY: key} if key else {})
         if self.may_stand_in(build):
             variables[channel.STANDS_IN] = "1"
         afresh = {**variables, channel.WHEEL_KEY: wheel_key(build, conditions, is_afresh=True)}
         if conditions.fresh and self.words.has("force-reinstall", "ignore-installed"):
-            return [Command(self._heeding(self.line.words), afresh)]
+            return [BuildCommand(self._heeding(self.line.words), afresh)]
         start = [*self.install_words(["upgrade"]), "--force-reinstall", "--no-deps"]
         again = [name for name in conditions.fresh if not self.is_listed_folder(name)]  # pip always builds a folder
         return [
-            *(Command(self._heeding([*start, *self.again(name, site.scratch)]), afresh) for name in again),
-            Command(self._heeding(self.line.words), variables),
+            *(BuildCommand(self._heeding([*start, *self.again(name, site.scratch)]), afresh) for name in again),
+            BuildCommand(self._heeding(self.line.words), variables),
         ]
 
     def _heeding(self, words: Sequence[str]) -> Sequence[str]:

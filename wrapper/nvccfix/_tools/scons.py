@@ -9,7 +9,7 @@ from nvccfix._checks.files import built_files
 from nvccfix._checks.observation import Observation
 from nvccfix._cures.cure import Traits
 from nvccfix._tools._words import option_value, without_jobs
-from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site
+from nvccfix._tools.tool import BuildCommand, BuildTool, CommandLine, Site
 
 _MAIN_FILES = [f"{name}{ending}" for ending in ("", ".py") for name in ("SConstruct", "Sconstruct", "sconstruct")]
 _BUILDS_NOTHING = re.compile(r"-[cnqhHv]|--(clean|remove|dry-run|no-exec|just-print|question|help.*|version)")
@@ -53,14 +53,14 @@ class SCons(BuildTool):
         goals = {word for word in words if word[:1] != "-" and "=" not in word} - {option_value(words, "-C")}
         return goals <= {".", "all"} and not any(map(_BUILDS_NOTHING.fullmatch, words))
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         start, words = self.line.words[: self.line.start], self.line.arguments
         if jobs := min(site.conditions.jobs, self.jobs(site.environment)):
             words = [f"-j{jobs}", *without_jobs(words)[0]]
         if site.conditions.uses and Path(self.folder, ".sconf_temp").is_dir():
             words = ["--config=force", *words]  # it would repeat the answers from before a library was supplied
         return [
-            Command(
+            BuildCommand(
                 [*start, *words, *(self._naming_stale(site) if site.build.recipe or site.build.settings.arch else ())]
             )
         ]

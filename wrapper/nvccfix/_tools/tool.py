@@ -14,7 +14,7 @@ from nvccfix._cures.cure import Build, Traits
 from nvccfix._providers.conditions import Conditions
 from nvccfix._recipe.recipe import Recipe
 from nvccfix._tools._cmake_folder import Configuring
-from nvccfix._tools._kept import Keepsake
+from nvccfix._tools._kept import KeptFiles
 
 JOB_VARIABLES = ("MAX_JOBS", "CMAKE_BUILD_PARALLEL_LEVEL")
 _SYSTEMS_PROGRAMS = ("/bin", "/usr/bin")
@@ -60,12 +60,12 @@ class Site:
     launcher: Sequence[str]
     scratch: str
     configuring: Configuring
-    keepsake: Keepsake
+    keepsake: KeptFiles
     nvccfix: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
-class Command:
+class BuildCommand:
     """A process of an attempt. `variables` are set on top of the site's, and `message` is told to the user first.
 
     What a preparation prints goes to the file `output`, if it names one.
@@ -78,7 +78,7 @@ class Command:
 
 
 # Runs a command unaided, and tells whether it succeeded.
-Runner = Callable[[Command], bool]
+Runner = Callable[[BuildCommand], bool]
 
 
 class BuildTool:
@@ -180,9 +180,9 @@ class BuildTool:
         """Does a part of its own work ahead of an attempt. True if that may have changed what the cures find."""
         return False
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         """Gives the processes of an attempt. The last is the build itself, and the first failure ends them."""
-        return [Command(self.line.words)]
+        return [BuildCommand(self.line.words)]
 
     @property
     def builds_everything(self) -> bool:

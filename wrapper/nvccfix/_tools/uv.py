@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nvccfix._tools._installer_words import UV, Words
+from nvccfix._tools._installer_words import UV, InstallerWords
 from nvccfix._tools._python_builder import python_in
 from nvccfix._tools._uv import UPGRADING, Uv, variable, working_folder
-from nvccfix._tools.tool import BuildTool, Command, CommandLine, Site, with_words
+from nvccfix._tools.tool import BuildCommand, BuildTool, CommandLine, Site, with_words
 
 if TYPE_CHECKING:
     from nvccfix._tools._requirements import Listing
@@ -20,7 +20,7 @@ class UvPip(Uv):
 
     @classmethod
     def recognise(cls, line: CommandLine) -> BuildTool | None:
-        if line.name != "uv" or (words := Words(line.arguments, UV)).operands[:1] != ["pip"]:
+        if line.name != "uv" or (words := InstallerWords(line.arguments, UV)).operands[:1] != ["pip"]:
             return None
         if words.operands[1:2] not in (["install"], ["sync"]):
             return None
@@ -44,18 +44,20 @@ class UvPip(Uv):
         options = self.shared_options(["no-deps", *leaving_out])
         return [*self.program, "pip", "install", *options, *([] if self.listing.follows else ["--no-deps"])]
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         from nvccfix._tools._uv_builds import steer
 
         if not (steering := steer(self, site, (), takes_constraints=True)):
-            return [Command(self.line.words)]
+            return [BuildCommand(self.line.words)]
         # Asked for by its name alone, it might come from an index in place of where it came from.
         again = [name for name in site.conditions.fresh if not self.is_listed_folder(name)]
         start = [*self.install_words(UPGRADING), *(["--no-deps"] if self.listing.follows else []), *steering.words]
         in_place = [f"--reinstall-package={name}" for name in site.conditions.fresh if name not in again]
         return [
             *(
-                Command([*start, f"--reinstall-package={name}", *self.again(name, site.scratch)], steering.variables)
+                BuildCommand(
+                    [*start, f"--reinstall-package={name}", *self.again(name, site.scratch)], steering.variables
+                )
                 for name in again
             ),
             replace(steering, words=with_words(self.line.words, [*steering.words, *in_place])),
@@ -67,7 +69,7 @@ class UvBuild(Uv):
 
     @classmethod
     def recognise(cls, line: CommandLine) -> BuildTool | None:
-        if line.name != "uv" or (words := Words(line.arguments, UV)).operands[:1] != ["build"]:
+        if line.name != "uv" or (words := InstallerWords(line.arguments, UV)).operands[:1] != ["build"]:
             return None
         tool = cls(line, words, words.operands[1:], working_folder(words))
         tool.python = _active_python(words, tool.base) or line.python
@@ -87,18 +89,18 @@ class UvBuild(Uv):
     def wheel_folder(self) -> str:
         return os.path.join(self.base, self.words.value("out-dir") or os.path.join(self.folder, "dist"))
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         from nvccfix._tools._uv_builds import steer
 
         steering = steer(self, site, (), takes_constraints=True) if site.conditions.visible else None
         return [
             replace(steering, words=with_words(self.line.words, steering.words))
             if steering
-            else Command(self.line.words)
+            else BuildCommand(self.line.words)
         ]
 
 
-def _active_python(words: Words, base: str) -> str:
+def _active_python(words: InstallerWords, base: str) -> str:
     """Finds the environment as `uv pip` does."""
     is_system = words.has("system") or variable("UV_SYSTEM_PYTHON").lower() in ("1", "true")
     local = [str(folder / ".venv") for folder in (Path(base), *Path(base).parents)]

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from nvccfix._base.programs import WINDOWS, which
 from nvccfix._toolchain.python import forget_import_folders
-from nvccfix._tools._installer_words import UV_PROJECT, Words
+from nvccfix._tools._installer_words import UV_PROJECT, InstallerWords
 from nvccfix._tools._python_builder import python_in
 from nvccfix._tools._uv import UPGRADING, Uv, variable, working_folder
-from nvccfix._tools.tool import BuildTool, Command, CommandLine, Runner, Site, with_words
+from nvccfix._tools.tool import BuildCommand, BuildTool, CommandLine, Runner, Site, with_words
 
 if TYPE_CHECKING:
     from nvccfix._tools._pyproject import Lock, Pyproject
@@ -46,11 +46,14 @@ _CHOOSING = (
 class UvProject(Uv):
     """Its environment need not be there yet."""
 
-    _steering: Command | None = None
+    _steering: BuildCommand | None = None
 
     @classmethod
     def recognise(cls, line: CommandLine) -> BuildTool | None:
-        if line.name != "uv" or (words := Words(line.arguments, UV_PROJECT)).operands[:1] not in (["sync"], ["add"]):
+        if line.name != "uv" or (words := InstallerWords(line.arguments, UV_PROJECT)).operands[:1] not in (
+            ["sync"],
+            ["add"],
+        ):
             return None
         if words.has("script"):  # only uv knows where that one's environment is
             return None
@@ -125,7 +128,7 @@ class UvProject(Uv):
         still_holds = all(any(accepts([each], version) for version in lock.versions(each.name)) for each in asked)
         if not (wanted <= lock.names and (still_holds or self.words.has("frozen")) and not upgrades(self.words, names)):
             create = [*self.program, "venv", *self.words.only([*_GLOBAL, "python"]), self.environment]
-            is_there = os.path.exists(self.environment) or run(Command(create))
+            is_there = os.path.exists(self.environment) or run(BuildCommand(create))
             forget_import_folders()
             return is_there and super()._install_first(wanted, scratch, run)
         installed = self.installed()
@@ -136,15 +139,15 @@ class UvProject(Uv):
         options = self.words.only(shared) if self._adds else self.words.without(whole)
         others = [f"--no-install-package={name}" for name in sorted(lock.names - lock.needed_by(names))]
         words = [*self.program, "sync", *options, "--frozen", "--inexact", *others]
-        return run(Command(words, message=announcement(wanted, installed)))
+        return run(BuildCommand(words, message=announcement(wanted, installed)))
 
-    def commands(self, site: Site) -> list[Command]:
+    def commands(self, site: Site) -> list[BuildCommand]:
         from nvccfix._tools._uv_builds import steer
 
         names = {*self.lock.names, *(entry.name for entry in self.listing.entries), self.pyproject.name}
         self._steering = steer(self, site, names, takes_constraints=False)
         if not self._steering:
-            return [Command(self.line.words)]
+            return [BuildCommand(self.line.words)]
         again = [f"--reinstall-package={name}" for name in site.conditions.fresh]
         return [replace(self._steering, words=with_words(self.line.words, [*self._steering.words, *again]))]
 

@@ -9,11 +9,11 @@ from nvccfix._base.programs import WINDOWS
 from nvccfix._checks.causes.case import DRIVER_ADVICE, Case
 from nvccfix._checks.library_names import cuda_component, is_compilers_library, is_driver_library, is_torch_library
 from nvccfix._checks.loader.library import Library
-from nvccfix._checks.records import Finding
+from nvccfix._checks.records import FileFinding
 from nvccfix._checks.remedies import reinstall
 
 
-def missing_libraries(case: Case) -> Iterator[Finding]:
+def missing_libraries(case: Case) -> Iterator[FileFinding]:
     for name, needer in case.load.missing.items():
         needs = case.needs(needer, name)
         if is_driver_library(name):
@@ -27,7 +27,7 @@ def missing_libraries(case: Case) -> Iterator[Finding]:
         yield replace(finding, library=name, cuda=(major,) if major else finding.cuda)
 
 
-def damaged_libraries(case: Case) -> Iterator[Finding]:
+def damaged_libraries(case: Case) -> Iterator[FileFinding]:
     for name, (needer, found, reason) in case.load.damaged.items():
         path = os.path.normpath(found)
         message, advice = (
@@ -37,7 +37,7 @@ def damaged_libraries(case: Case) -> Iterator[Finding]:
         yield case.subject.finding("runtime-library", message, advice, library=name, loaded=path)
 
 
-def _of_torch(case: Case, name: str, needs: str) -> Finding:
+def _of_torch(case: Case, name: str, needs: str) -> FileFinding:
     subject, torch, python = case.subject, case.hosts.torch, case.hosts.python_path
     if not torch:
         message = f"{needs} from PyTorch, " + (f"which {python} does not have" if python else "and no Python is known")
@@ -51,7 +51,7 @@ def _of_torch(case: Case, name: str, needs: str) -> Finding:
     return subject.finding("torch-abi", message, case.remedies.fit_torch(subject))
 
 
-def _off_the_path(case: Case, name: str, needer: Library) -> Finding | None:
+def _off_the_path(case: Case, name: str, needer: Library) -> FileFinding | None:
     subject = case.subject
     sibling = next(case.copies.among(name, needer.linked, subject, case.others), "")
     if not (copy := sibling or next(case.copies.anywhere(name, needer.linked, subject, case.others), "")):
@@ -66,7 +66,7 @@ def _off_the_path(case: Case, name: str, needer: Library) -> Finding | None:
     return subject.finding("runtime-library", message, advice, right_copy=copy, is_note=is_note)
 
 
-def _nowhere(case: Case, name: str, needs: str) -> Finding:
+def _nowhere(case: Case, name: str, needs: str) -> FileFinding:
     subject = case.subject
     if brought := _brought_by_install(case, name):
         advice = f"Installing the wheel brings {brought}, which may have it. Inspect the package then."

@@ -9,10 +9,10 @@ from nvccfix._checks.causes.case import DRIVER_ADVICE, Case
 from nvccfix._checks.copies import is_stub
 from nvccfix._checks.library_names import cuda_component, is_compilers_library, is_driver_library
 from nvccfix._checks.loader.library import Library
-from nvccfix._checks.records import Finding
+from nvccfix._checks.records import FileFinding
 
 
-def lacking_versions(case: Case) -> Iterator[Finding]:
+def lacking_versions(case: Case) -> Iterator[FileFinding]:
     by_library: dict[Library, list[tuple[Library, str]]] = {}
     for needer, library, version in case.load.outdated:
         by_library.setdefault(library, []).append((needer, version))
@@ -25,7 +25,7 @@ def lacking_versions(case: Case) -> Iterator[Finding]:
 
 def too_old(
     case: Case, needer: Library, library: Library, what: str, copy: str, symbols: Sequence[str] = ()
-) -> Finding:
+) -> FileFinding:
     """`library` lacks `what`, and `copy`, unless it is empty, has it."""
     subject, remedies, in_python = case.subject, case.remedies, case.opening.in_python
     component, path = cuda_component(library.name), os.path.normpath(library.path)
@@ -54,7 +54,7 @@ def too_old(
     return subject.finding(rule, message, advice, is_note=is_note, **facts)
 
 
-def doubtful_copies(case: Case) -> Iterator[Finding]:
+def doubtful_copies(case: Case) -> Iterator[FileFinding]:
     """CUDA's libraries that load, but are stubs or come from LD_LIBRARY_PATH ahead of a later copy."""
     for library in case.load.scope[1:]:
         if cuda_component(library.name) and is_stub(library.path):
@@ -63,7 +63,7 @@ def doubtful_copies(case: Case) -> Iterator[Finding]:
             yield from _harmless_shadow(case, library)
 
 
-def _stub(case: Case, library: Library) -> Finding:
+def _stub(case: Case, library: Library) -> FileFinding:
     path, real = os.path.normpath(library.path), next(case.other_copies(library), "")
     is_driver = is_driver_library(library.name)
     if real:
@@ -77,7 +77,7 @@ def _stub(case: Case, library: Library) -> Finding:
     return case.subject.finding("driver" if is_driver else "runtime-library", message, advice, **facts)
 
 
-def _harmless_shadow(case: Case, library: Library) -> Iterator[Finding]:
+def _harmless_shadow(case: Case, library: Library) -> Iterator[FileFinding]:
     """A copy is taken to be older if the other has all its symbols, and more."""
     path, own = os.path.normpath(library.path), case.shelf.exports(library.path)
     meant = (copy for copy, source in case.load.process.copies(library, case.load.root) if source == "RUNPATH")

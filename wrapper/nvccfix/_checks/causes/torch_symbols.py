@@ -7,10 +7,10 @@ from nvccfix._checks.causes.case import Case, listed
 from nvccfix._checks.causes.outdated import too_old
 from nvccfix._checks.library_names import is_torch_library
 from nvccfix._checks.loader.library import Library
-from nvccfix._checks.records import Finding
+from nvccfix._checks.records import FileFinding
 
 
-def torch_mismatch(case: Case, needer: Library, symbols: list[str]) -> Finding:
+def torch_mismatch(case: Case, needer: Library, symbols: list[str]) -> FileFinding:
     subject, torch = case.subject, case.hosts.torch if case.opening.in_python else None
     libraries = [each for each in case.load.scope if is_torch_library(each.name)]
     for library in libraries:

@@ -9,15 +9,15 @@ from nvccfix._checks.causes.outdated import too_old
 from nvccfix._checks.causes.torch_symbols import torch_mismatch
 from nvccfix._checks.copies import is_stub
 from nvccfix._checks.loader.library import Library
-from nvccfix._checks.records import Finding
+from nvccfix._checks.records import FileFinding
 
 
-def unresolved_symbols(case: Case) -> Iterator[Finding]:
+def unresolved_symbols(case: Case) -> Iterator[FileFinding]:
     for needer, imports in case.load.unresolved.items():
         yield from _of_one_file(case, needer, imports)
 
 
-def _of_one_file(case: Case, needer: Library, imports: list[Import]) -> Iterator[Finding]:
+def _of_one_file(case: Case, needer: Library, imports: list[Import]) -> Iterator[FileFinding]:
     load = case.load
     already_said = {(library, version) for _, library, version in load.outdated}
     links_torch = any(names.is_torch_library(each.name) for each in load.scope)
@@ -58,7 +58,7 @@ def _is_excused(case: Case, symbol: str) -> bool:
     return not (symbol.startswith("_Z") and all(map(names.is_driver_library, absent)))  # the driver's are plain C
 
 
-def _unclaimed(case: Case, needer: Library, symbols: list[str]) -> Iterator[Finding]:
+def _unclaimed(case: Case, needer: Library, symbols: list[str]) -> Iterator[FileFinding]:
     """Symbols that name no library."""
     subject = case.subject
     for library in filter(None, needer.needs.values()):
@@ -82,7 +82,7 @@ def _unclaimed(case: Case, needer: Library, symbols: list[str]) -> Iterator[Find
         yield _undefined(case, needer, rest, stands_alone)
 
 
-def _undefined(case: Case, needer: Library, symbols: list[str], is_certain: bool) -> Finding:
+def _undefined(case: Case, needer: Library, symbols: list[str], is_certain: bool) -> FileFinding:
     component, step = next(filter(None, map(names.component_of_symbol, symbols)), None), ""
     if any(map(names.is_python_symbol, symbols)):
         cause, is_certain = f"it was built for another Python than this {case.hosts.interpreter}", True

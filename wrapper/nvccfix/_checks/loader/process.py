@@ -9,11 +9,11 @@ from nvccfix._binaries.linked import Import
 from nvccfix._binaries.reader import DamagedBinary
 from nvccfix._checks.library_names import is_compilers_library
 from nvccfix._checks.loader.library import Library, Shelf
-from nvccfix._checks.loader.search import Candidate, Search
+from nvccfix._checks.loader.search import LibrarySearch, Lookup
 from nvccfix._checks.records import Source
 
 # Asked for a library that the search does not find.
-Fallback = Callable[[str], Candidate | None]
+Fallback = Callable[[str], Lookup | None]
 
 _API_SET = re.compile(r"(api|ext)-ms-", re.IGNORECASE)  # names that Windows maps by itself
 
@@ -49,7 +49,7 @@ class Process:
     """It never changes: each opening gives a new one. `shared` are the files whose symbols every later one sees."""
 
     shelf: Shelf
-    search: Search
+    search: LibrarySearch
     program: Library | None = None
     shared: tuple[Library, ...] = ()
     loaded: dict[str, Library] = field(default_factory=dict)
@@ -71,7 +71,7 @@ class Process:
             load.process = replace(load.process, shared=(*self.shared, *load.scope))
         return load
 
-    def copies(self, library: Library, root: Library) -> Iterator[Candidate]:
+    def copies(self, library: Library, root: Library) -> Iterator[Lookup]:
         """Every file that the search for this library would reach, if it did not stop at the first."""
         found = self.search.candidates(library.name, library.parent or root, root, self.program)
         return ((path, source) for path, source in found if os.path.isfile(path))

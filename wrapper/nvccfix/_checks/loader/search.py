@@ -13,11 +13,11 @@ from nvccfix._checks.loader.library import Library
 from nvccfix._checks.records import Source
 from nvccfix._toolchain.probe import probe
 
-Candidate = tuple[str, Source]
+Lookup = tuple[str, Source]
 
 
-class Search(Protocol):
-    def candidates(self, name: str, needer: Library, root: Library, program: Library | None) -> Iterator[Candidate]:
+class LibrarySearch(Protocol):
+    def candidates(self, name: str, needer: Library, root: Library, program: Library | None) -> Iterator[Lookup]:
         """The paths that are tried, in order. `root` is the file that is being opened, in `program` if one is known."""
 
 
@@ -28,7 +28,7 @@ class LinuxSearch:
     environment: Mapping[str, str]
     installed_in: Mapping[str, str] = field(default_factory=dict)
 
-    def candidates(self, name: str, needer: Library, root: Library, program: Library | None) -> Iterator[Candidate]:
+    def candidates(self, name: str, needer: Library, root: Library, program: Library | None) -> Iterator[Lookup]:
         if "/" in name:
             yield from ((path, "folder") for path in self._expanded([name], needer))
             return
@@ -61,7 +61,7 @@ class WindowsSearch:
     environment: Mapping[str, str]
     added: tuple[str, ...] | None = None
 
-    def candidates(self, name: str, needer: Library, root: Library, program: Library | None) -> Iterator[Candidate]:
+    def candidates(self, name: str, needer: Library, root: Library, program: Library | None) -> Iterator[Lookup]:
         variables = {key.upper(): value for key, value in self.environment.items()}
         windows = variables.get("SYSTEMROOT", r"C:\Windows")
         yield from _in([os.path.dirname(each.path) for each in (root, program) if each], name, "folder")
@@ -73,7 +73,7 @@ class WindowsSearch:
             yield from _in(path_folders(variables.get("PATH", "")), name, "PATH")
 
 
-def _in(folders: Sequence[str] | Iterator[str], name: str, source: Source) -> Iterator[Candidate]:
+def _in(folders: Sequence[str] | Iterator[str], name: str, source: Source) -> Iterator[Lookup]:
     return ((os.path.join(folder, name), source) for folder in folders)
 
 

@@ -9,7 +9,7 @@ isolated build got another PyTorch, often one without CUDA.
 import re
 
 from nvccfix._base.messages import RUN
-from nvccfix._faults.advice import pip_install
+from nvccfix._faults.advice import advised_install
 from nvccfix._faults.knowledge import is_among
 from nvccfix._faults.signature import Evidence, Signature, given
 from nvccfix._faults.symptoms import MISSING_MODULE
@@ -40,7 +40,9 @@ def _is_hidden_module(evidence: Evidence) -> bool:
 
 def _advice(evidence: Evidence) -> str:
     module = evidence.facts.module.partition(".")[0]
-    return f"Install {module} if you have not, and build with {pip_install(evidence, '--no-build-isolation PACKAGE')}."
+    return (
+        f"Install {module} if you have not, and build with {advised_install(evidence, '--no-build-isolation PACKAGE')}."
+    )
 
 
 SIGNATURES = (
@@ -50,7 +52,7 @@ SIGNATURES = (
         "ModuleNotFoundError: No module named 'vcs_versioning'",
         MISSING_MODULE,
         meaning="This pip has left `setup_requires` to setuptools, which fetched one of them without what it needs.",
-        advice=lambda e: f"Have pip install them: {pip_install(e, '--use-pep517 PACKAGE')}.",
+        advice=lambda e: f"Have pip install them: {advised_install(e, '--use-pep517 PACKAGE')}.",
         repair=RUN,
         when=lambda e: (
             re.search(r"[/\\]\.eggs[/\\]", e.log.page.around(e.place, 3, 0))

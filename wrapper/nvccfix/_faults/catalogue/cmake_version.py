@@ -6,7 +6,7 @@
 """
 
 from nvccfix._base.messages import RUN
-from nvccfix._faults.advice import pip_install, setting
+from nvccfix._faults.advice import advised_install, setting
 from nvccfix._faults.signature import Signature, given
 
 SIGNATURES = (
@@ -21,7 +21,7 @@ SIGNATURES = (
         "Policy CMP0026 may not be set to OLD behavior because this version of CMake no longer supports it.",
         r"may not be set to old behavior",
         meaning="The project relies on behaviour that CMake 4 has dropped.",
-        advice=lambda e: f"Use CMake 3: {pip_install(e, 'cmake==3.31.*')}.",
+        advice=lambda e: f"Use CMake 3: {advised_install(e, 'cmake==3.31.*')}.",
         when=given(program="cmake"),
     ),
     Signature(
@@ -43,7 +43,7 @@ SIGNATURES = (
             r"^cuda_cublas_device_library( \(advanced\))?$",
         ),
         meaning="The project, or this toolkit, needs a newer CMake.",
-        advice=lambda e: f"Install one: {pip_install(e, '--upgrade cmake')}.",
+        advice=lambda e: f"Install one: {advised_install(e, '--upgrade cmake')}.",
         when=given(program="cmake"),
     ),
 )

@@ -2,7 +2,7 @@
 
 from nvccfix._base.messages import RUN
 from nvccfix._base.releases import RELEASES, dotted, releases_with
-from nvccfix._faults.advice import capability, example_gpu, install_toolkit, name_the_gpu, pip_install, setting
+from nvccfix._faults.advice import advised_install, capability, example_gpu, install_toolkit, name_the_gpu, setting
 from nvccfix._faults.facts import Facts
 from nvccfix._faults.package_advice import fitting_torch
 from nvccfix._faults.packages import failing_package
@@ -52,7 +52,7 @@ def _newer_compiler(evidence: Evidence) -> str:
         return fitting_torch(evidence)
     cuda = f"CUDA {dotted(releases[0])} or later" if releases else "a CUDA that knows your GPU"
     if package and package.name:
-        return f"Install its build for {cuda}: {pip_install(evidence, f'--upgrade {package.name}')}."
+        return f"Install its build for {cuda}: {advised_install(evidence, f'--upgrade {package.name}')}."
     return f"Install the package, most often PyTorch or CuPy, in its build for {cuda}; `nvccfix doctor` compares them."
 
 

@@ -5,7 +5,7 @@
 **What to do.** Install it. CMake and Ninja also come from PyPI, which needs no root.
 """
 
-from nvccfix._faults.advice import install_package, pip_install
+from nvccfix._faults.advice import advised_install, install_package
 from nvccfix._faults.knowledge import is_among
 from nvccfix._faults.signature import Evidence, Signature, Weight, given
 from nvccfix._faults.symptoms import MISSING_HEADER, MISSING_LIBRARY, MISSING_PACKAGE, missing_program
@@ -31,7 +31,7 @@ _OF_CMAKE = {"pkgconfig": "pkg-config", "git": "git", "swig": "swig", "bison": "
 def _install(evidence: Evidence) -> str:
     program = evidence.facts.program.lower()
     if program in _FROM_PYPI:
-        return f"Install it: {pip_install(evidence, program)}."
+        return f"Install it: {advised_install(evidence, program)}."
     if program in ("nmake", "msbuild"):
         return "Install Visual Studio's C++ tools, and use their x64 prompt."
     return install_package(evidence, _APT.get(program, program), f"Install {program}, and put it on PATH.")
@@ -44,10 +44,10 @@ def _python_files(evidence: Evidence) -> str:
 
 
 def _older_setuptools(evidence: Evidence) -> str:
-    install = pip_install(evidence, '"setuptools<81"')
+    install = advised_install(evidence, '"setuptools<81"')
     if evidence.log.tool not in ("pip", "uv"):
         return f"Install an older one: {install}."
-    build = pip_install(evidence, "--no-build-isolation PACKAGE")
+    build = advised_install(evidence, "--no-build-isolation PACKAGE")
     return f"Install an older one, and build with it: {install}, then {build}."
 
 
@@ -136,7 +136,7 @@ SIGNATURES = (
         "error: invalid command 'bdist_wheel'",
         (r"invalid command 'bdist_wheel", r"no module named '(wheel|setuptools|distutils|skbuild)\b"),
         meaning="Python's packaging tools are missing here.",
-        advice=lambda e: f"Install them: {pip_install(e, 'setuptools wheel')}.",
+        advice=lambda e: f"Install them: {advised_install(e, 'setuptools wheel')}.",
     ),
     Signature(
         "ModuleNotFoundError: No module named 'pkg_resources'",

@@ -8,7 +8,7 @@
 import re
 
 from nvccfix._base.messages import RUN
-from nvccfix._faults.advice import cmake_option, install_package, pip_install
+from nvccfix._faults.advice import advised_install, cmake_option, install_package
 from nvccfix._faults.facts import PYTHON_TOOLS
 from nvccfix._faults.knowledge import is_among
 from nvccfix._faults.signature import Evidence, Signature, Weight
@@ -65,11 +65,10 @@ def _other_name(evidence: Evidence) -> str:
     """Advises on a package that PyPI does not have under the name that was asked for."""
     module = evidence.facts.module.lower().partition(".")[0]
     if module == "triton" and (evidence.log.windows or evidence.says("no matching|could not find a version")):
-        return f"Triton has wheels only for Linux. On Windows: {pip_install(evidence, 'triton-windows')}."
+        return f"Triton has wheels only for Linux. On Windows: {advised_install(evidence, 'triton-windows')}."
     if module == "cupy":
-        return (
-            f"Install the CuPy for your CUDA's major version, as here for 12: {pip_install(evidence, 'cupy-cuda12x')}."
-        )
+        command = advised_install(evidence, "cupy-cuda12x")
+        return f"Install the CuPy for your CUDA's major version, as here for 12: {command}."
     if variant := re.search(r"torch\w*==[\d.]+\+(cu\d+)", evidence.line):
         return f"Such a version is only on PyTorch's own index. Add `--extra-index-url {index_of(variant[1])}`."
     return ""

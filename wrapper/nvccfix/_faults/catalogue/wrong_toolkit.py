@@ -8,13 +8,13 @@ the toolkit's major version is not the one that PyTorch was built with.
 
 from nvccfix._base.messages import FETCH, RUN
 from nvccfix._base.releases import dotted
-from nvccfix._faults.advice import choose_toolkit, install_toolkit
+from nvccfix._faults.advice import install_toolkit, toolkit_advice
 from nvccfix._faults.signature import Evidence, Signature, Weight, given
 from nvccfix._faults.symptoms import missing_program
 
 
 def _only_one(evidence: Evidence) -> str:
-    return f"`nvccfix doctor` lists the toolkits. Point the build at one of them: {choose_toolkit(evidence)}."
+    return f"`nvccfix doctor` lists the toolkits. Point the build at one of them: {toolkit_advice(evidence)}."
 
 
 def _match_pytorch(evidence: Evidence) -> str:
@@ -22,7 +22,7 @@ def _match_pytorch(evidence: Evidence) -> str:
     if not cuda or not needed:
         return f"Build with the CUDA that PyTorch was built with. {_only_one(evidence)}"
     either = f"Install CUDA {dotted(needed)}, or the PyTorch that was built for CUDA {dotted(cuda)}."
-    return f"{either} To choose a toolkit: {choose_toolkit(evidence)}."
+    return f"{either} To choose a toolkit: {toolkit_advice(evidence)}."
 
 
 _NOT_FOUND = "The build finds no nvcc: no toolkit is installed, or it is not where the build looks."

@@ -9,7 +9,7 @@ from pathlib import Path
 from nvccfix._toolchain.fetch.downloader import PROGRESS_FILE, certificates, download
 from nvccfix._toolchain.fetch.errors import Unreachable
 from nvccfix._toolchain.fetch.order import Choice, Delivery, require_pinned_names
-from nvccfix._toolchain.fetch.pins import PLATFORM, Package
+from nvccfix._toolchain.fetch.pins import PLATFORM, PinnedPackage
 
 MIRROR_VARIABLE = "NVCCFIX_CUDA_REDIST"
 FIRST_RELEASE = (11, 4)
@@ -36,7 +36,7 @@ def deliver(choices: Sequence[Choice], workspace: str, title: str) -> Delivery:
     Path(workspace, "request.json").write_text(json.dumps(request))
     download([sys.executable, "-m", f"{__package__}.archives_worker"], workspace, title, {})
     result = json.loads(Path(workspace, "result.json").read_text())
-    packages = tuple(Package(name, version, tuple(hashes)) for name, version, hashes in result["packages"])
+    packages = tuple(PinnedPackage(name, version, tuple(hashes)) for name, version, hashes in result["packages"])
     return Delivery(choices[result["choice"]], folder, packages)
 
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import pooch
 
 from nvccfix._toolchain.fetch.errors import NOT_OFFERED, REFUSED, WRONG_HASH
-from nvccfix._toolchain.fetch.pins import Package
+from nvccfix._toolchain.fetch.pins import PinnedPackage
 from nvccfix._toolchain.fetch.unpack import BadArchive, unpack
 
 _UPDATES = range(5, -1, -1)  # no server lists its manifests, so each possible update of a release is asked for
@@ -26,7 +26,7 @@ _CHUNK_BYTES = 1 << 16
 
 
 class _Archive(NamedTuple):
-    package: Package
+    package: PinnedPackage
     path: str
     size: int
 
@@ -79,7 +79,7 @@ def _archive(manifest: Any, name: str, platforms: list[str]) -> _Archive | None:
         if not (file := next(filter(None, map(entry.get, platforms)), None)):
             return None
         if _PLAIN_PATH.fullmatch(file["relative_path"]) and re.fullmatch("[0-9a-f]{64}", file["sha256"]):
-            package = Package(name, str(entry["version"]), (file["sha256"],))
+            package = PinnedPackage(name, str(entry["version"]), (file["sha256"],))
             return _Archive(package, file["relative_path"], int(file["size"]))
     except (AttributeError, LookupError, TypeError, ValueError):
         pass
@@ -88,7 +88,7 @@ def _archive(manifest: Any, name: str, platforms: list[str]) -> _Archive | None:
 
 def _choose(request: dict[str, Any]) -> tuple[int, list[_Archive]]:
     for number, choice in enumerate(request["choices"]):
-        pinned = [Package(*each) for each in choice["exact"]]
+        pinned = [PinnedPackage(*each) for each in choice["exact"]]
         for manifest in _manifests(request, *choice["cuda"]):
             found = (_archive(manifest, name, request["platforms"]) for name in choice["names"])
             archives = sorted(filter(None, found))
@@ -97,7 +97,7 @@ def _choose(request: dict[str, Any]) -> tuple[int, list[_Archive]]:
                 continue
             if pinned and [each[:2] for each in pinned] != [each[:2] for each in packages]:
                 continue
-            if not all(map(Package.is_met_by, pinned, packages)):
+            if not all(map(PinnedPackage.is_met_by, pinned, packages)):
                 sys.exit(WRONG_HASH)
             return number, archives
     sys.exit(NOT_OFFERED)

@@ -11,7 +11,7 @@ from nvccfix._toolchain.fetch.downloader import PROGRESS_FILE, download
 from nvccfix._toolchain.fetch.errors import Unreachable
 from nvccfix._toolchain.fetch.location import open_up
 from nvccfix._toolchain.fetch.order import Choice, Delivery
-from nvccfix._toolchain.fetch.pins import Package
+from nvccfix._toolchain.fetch.pins import PinnedPackage
 from nvccfix._toolchain.fetch.store import index_folder, store_folder
 
 
@@ -45,5 +45,5 @@ def deliver(choices: Sequence[Choice], workspace: str, title: str) -> Delivery:
         Path(workspace, PROGRESS_FILE).unlink(missing_ok=True)
         open_up(index_folder())
     result = json.loads(Path(workspace, "result.json").read_text())
-    packages = tuple(Package(name, version, tuple(hashes)) for name, version, hashes in result["packages"])
+    packages = tuple(PinnedPackage(name, version, tuple(hashes)) for name, version, hashes in result["packages"])
     return Delivery(choices[result["choice"]], folder, packages)

@@ -17,7 +17,7 @@ from rattler.install import InstallerReporter
 
 from nvccfix._toolchain.fetch.errors import NOT_OFFERED, REFUSED, WRONG_HASH, FetchError
 from nvccfix._toolchain.fetch.order import require_pinned_names
-from nvccfix._toolchain.fetch.pins import Package
+from nvccfix._toolchain.fetch.pins import PinnedPackage
 
 _SILENCE_SECONDS = 180
 
@@ -46,7 +46,7 @@ async def _solve(request: dict[str, Any], config: Config) -> tuple[int, list[rat
         rattler.solve, [request["channel"]], gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
     )
     for number, choice in enumerate(request["choices"]):
-        pinned = [Package(*each) for each in choice["exact"]]
+        pinned = [PinnedPackage(*each) for each in choice["exact"]]
         # Constraints add no package. The second try finds the file that a wrong hash was meant for.
         for constraints in dict.fromkeys(tuple(_constraint(each, count) for each in pinned) for count in (1, 0)):
             try:
@@ -61,24 +61,24 @@ async def _solve(request: dict[str, Any], config: Config) -> tuple[int, list[rat
     raise LookupError(NOT_OFFERED)
 
 
-def _constraint(package: Package, hash_count: int) -> str:
+def _constraint(package: PinnedPackage, hash_count: int) -> str:
     hashes = "".join(f',sha256="{each}"' for each in package.hashes[:hash_count])
     return f'{package.name}[version="=={package.version}"{hashes}]'
 
 
-def _packages(records: list[rattler.RepoDataRecord]) -> list[Package]:
+def _packages(records: list[rattler.RepoDataRecord]) -> list[PinnedPackage]:
     return sorted(
-        Package(record.name.normalized, str(record.version), (record.sha256.hex(),) if record.sha256 else ())
+        PinnedPackage(record.name.normalized, str(record.version), (record.sha256.hex(),) if record.sha256 else ())
         for record in records
     )
 
 
-def _require_pinned(pinned: list[Package], packages: list[Package]) -> None:
+def _require_pinned(pinned: list[PinnedPackage], packages: list[PinnedPackage]) -> None:
     try:
         require_pinned_names(pinned, (package.name for package in packages))
     except FetchError as error:
         raise ValueError(REFUSED + error.reason) from None
-    if not all(map(Package.is_met_by, pinned, packages)):
+    if not all(map(PinnedPackage.is_met_by, pinned, packages)):
         raise ValueError(WRONG_HASH)
 
 

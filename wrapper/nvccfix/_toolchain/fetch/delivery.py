@@ -13,7 +13,7 @@ from nvccfix._toolchain.fetch.consent import require_consent
 from nvccfix._toolchain.fetch.errors import FetchError, Unavailable, Unreachable
 from nvccfix._toolchain.fetch.location import is_shared, store_root, with_remedy
 from nvccfix._toolchain.fetch.order import Choice, Order
-from nvccfix._toolchain.fetch.pins import PLATFORM, SOURCES, Package, Pin
+from nvccfix._toolchain.fetch.pins import PLATFORM, SOURCES, Pin, PinnedPackage
 from nvccfix._toolchain.fetch.sizes import in_words, size_of
 from nvccfix._toolchain.fetch.store import (
     Fetched,
@@ -133,7 +133,7 @@ def _deliver(job: _Job, source: str, choices: Sequence[Choice]) -> Fetched:
     with workspace() as scratch:
         delivery = _DELIVERERS[source](placed, scratch, order.title)
         choice, folder = delivery.choice, os.path.join(store_folder(), delivery.choice.folder)
-        if not all(map(Package.is_met_by, choice.exact, delivery.packages)):
+        if not all(map(PinnedPackage.is_met_by, choice.exact, delivery.packages)):
             raise FetchError(f"the pin's versions differ from {', '.join(each.version for each in delivery.packages)}")
         staged = Fetched(
             order.name,

@@ -13,7 +13,7 @@ from nvccfix._toolchain.fetch.order import Choice, Order
 from nvccfix._toolchain.fetch.pins import HOST_COMPILER, Pin
 from nvccfix._toolchain.fetch.store import Fetched, store_folder
 from nvccfix._toolchain.gnu_search import installed_compilers, major_version
-from nvccfix._toolchain.toolkit import Toolkit
+from nvccfix._toolchain.toolkit import CudaToolkit
 
 _SUBDIRS = {"x86_64": "linux-64", "aarch64": "linux-aarch64", "ppc64le": "linux-ppc64le"}
 _OLDEST_ON_CONDA_FORGE = 7
@@ -46,7 +46,7 @@ def major_of(pin: Pin) -> int:
 
 def system_compiler() -> tuple[str, int]:
     """The newest g++ that is neither conda's nor ours, with its major version; or an empty name and 0."""
-    for path in installed_compilers(Toolkit()):
+    for path in installed_compilers(CudaToolkit()):
         name = os.path.basename(path)
         if "clang" not in name and "conda" not in os.path.realpath(path) and not path.startswith(store_folder()):
             return path, major_version(path)

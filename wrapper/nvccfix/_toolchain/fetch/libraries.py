@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable
 
-from nvccfix._base.components import COMPONENTS, Component, install_command
+from nvccfix._base.components import COMPONENTS, CudaComponent, install_command
 from nvccfix._base.programs import WINDOWS, list_folder, which
 from nvccfix._base.releases import RELEASES, Version, dotted
 from nvccfix._toolchain.fetch.archives import FIRST_RELEASE
@@ -18,7 +18,7 @@ _LINUX_ONLY = ("nccl", "nvshmem", "cufile", "culibos")
 _NOT_FROM_CONDA = ("nccl",)  # it needs a newer libstdc++ than most systems have
 
 
-def with_needs(names: Iterable[str], cuda: Version, have: Collection[str]) -> list[Component]:
+def with_needs(names: Iterable[str], cuda: Version, have: Collection[str]) -> list[CudaComponent]:
     wanted = [COMPONENTS[name] for name in names]
     for component in wanted:
         if not component.is_in(cuda):
@@ -28,7 +28,7 @@ def with_needs(names: Iterable[str], cuda: Version, have: Collection[str]) -> li
     return list(dict.fromkeys(wanted))
 
 
-def library_order(component: Component, cuda: Version) -> Order:
+def library_order(component: CudaComponent, cuda: Version) -> Order:
     digits = 2 if component.in_toolkit else 1  # what NVIDIA ships apart is built for a whole major version
     version = dotted(cuda[:digits])
     stem = re.sub(r"^(lib|cuda-)|-(dev|static)$", "", component.conda)
@@ -55,7 +55,7 @@ def library_order(component: Component, cuda: Version) -> Order:
     return Order(component.name, title, component.megabytes, steps, by_hand, choice_of, _check_files)
 
 
-def _sources(component: Component, cuda: Version) -> list[str]:
+def _sources(component: CudaComponent, cuda: Version) -> list[str]:
     name, is_apart = component.name, not component.in_toolkit
     if WINDOWS and name in _LINUX_ONLY:
         return []
@@ -69,7 +69,7 @@ def _sources(component: Component, cuda: Version) -> list[str]:
     return [*sources, "archives"] if component.archive(cuda) and cuda >= FIRST_RELEASE else sources
 
 
-def static_order(component: Component, cuda: Version) -> Order:
+def static_order(component: CudaComponent, cuda: Version) -> Order:
     """Orders those of nvcc's release if it can. A library keeps its interface for a major release, so others may do."""
 
     def distance(release: Version) -> int:

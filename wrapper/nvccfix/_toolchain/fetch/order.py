@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nvccfix._base.releases import Version
 from nvccfix._toolchain.fetch.errors import FetchError
-from nvccfix._toolchain.fetch.pins import Package, Pin
+from nvccfix._toolchain.fetch.pins import Pin, PinnedPackage
 from nvccfix._toolchain.fetch.store import Fetched
 
 INSTALLER = "NVIDIA's installer, from https://developer.nvidia.com/cuda-toolkit-archive"
@@ -29,7 +29,7 @@ class Choice:
     follows_toolkit: bool = True
     archives: tuple[str, ...] = ()
     files: str = ""
-    exact: tuple[Package, ...] = ()
+    exact: tuple[PinnedPackage, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +55,10 @@ class Order:
 class Delivery:
     choice: Choice
     folder: str
-    packages: tuple[Package, ...]
+    packages: tuple[PinnedPackage, ...]
 
 
-def require_pinned_names(pinned: Sequence[Package], names: Iterable[str]) -> None:
+def require_pinned_names(pinned: Sequence[PinnedPackage], names: Iterable[str]) -> None:
     """Refuses a pin that adds a package to those that nvccfix takes, or leaves one out."""
     if pinned and (others := {package.name for package in pinned}.symmetric_difference(names)):
         raise FetchError(f"the pin differs from the packages that nvccfix takes for it, in {', '.join(sorted(others))}")

@@ -22,7 +22,7 @@ _PACKAGE = re.compile(r"([a-z0-9_][a-z0-9_.-]{0,99}) ([0-9][0-9A-Za-z_.+!]{0,99}
 _MOST_PACKAGES = 100
 
 
-class Package(NamedTuple):
+class PinnedPackage(NamedTuple):
     """One package. Its file has one of the sha256 `hashes`, which are empty where none was recorded."""
 
     name: str
@@ -32,7 +32,7 @@ class Package(NamedTuple):
     def __str__(self) -> str:
         return " ".join([self.name, self.version, *(f"sha256:{each}" for each in self.hashes)])
 
-    def is_met_by(self, other: "Package") -> bool:
+    def is_met_by(self, other: "PinnedPackage") -> bool:
         is_same_file = bool(other.hashes) and set(other.hashes) <= set(self.hashes)
         return (self.name, self.version) == (other.name, other.version) and (is_same_file or not self.hashes)
 
@@ -45,7 +45,7 @@ class Pin:
     cuda: Version
     platform: str
     source: str
-    packages: tuple[Package, ...]
+    packages: tuple[PinnedPackage, ...]
 
     def as_data(self) -> dict[str, str | list[str]]:
         """Gives the strings that `read_pin` takes."""
@@ -75,14 +75,14 @@ def read_pin(data: object) -> Pin:
     return Pin(name, (int(release[1]), int(release[2])), system, source, _read_packages(data["packages"]))
 
 
-def _read_packages(lines: object) -> tuple[Package, ...]:
+def _read_packages(lines: object) -> tuple[PinnedPackage, ...]:
     if not isinstance(lines, list) or not 0 < len(lines) <= _MOST_PACKAGES:
         raise ValueError(f"a pin's packages are a list of 1 to {_MOST_PACKAGES}")
-    packages: dict[str, Package] = {}
+    packages: dict[str, PinnedPackage] = {}
     for line in lines:
         if not (match := _PACKAGE.fullmatch(line) if isinstance(line, str) else None):
             raise ValueError(f"{str(line)[:200]!r} is not a package; write NAME VERSION sha256:HASH")
         if match[1] in packages:
             raise ValueError(f"the pin names {match[1]} twice")
-        packages[match[1]] = Package(match[1], match[2], tuple(match[3].replace("sha256:", "").split()))
+        packages[match[1]] = PinnedPackage(match[1], match[2], tuple(match[3].replace("sha256:", "").split()))
     return tuple(sorted(packages.values()))

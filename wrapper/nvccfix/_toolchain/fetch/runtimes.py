@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from nvccfix._base.components import Component
+from nvccfix._base.components import CudaComponent
 from nvccfix._base.programs import list_folder
 from nvccfix._base.releases import RELEASES, Version, dotted
 from nvccfix._toolchain.fetch.archives import FIRST_RELEASE
@@ -17,7 +17,7 @@ from nvccfix._toolchain.sonames import version_in, wheel_requirement
 _SHARED_LIBRARY = r"^(lib|bin)/.*\.(so[.\d]*|dll)$"
 
 
-def runtime_order(component: Component, library: str, major: int) -> Order:
+def runtime_order(component: CudaComponent, library: str, major: int) -> Order:
     """Orders the newest copy, which serves every program of that major release. No build ever sees it.
 
     A wheel holds no static library, and needs no list of packages first.

@@ -19,7 +19,7 @@ from nvccfix._base.programs import list_folder
 from nvccfix._base.releases import Version
 from nvccfix._toolchain.fetch.contents import conda_records, files_in, lost_files, put_back, write_list
 from nvccfix._toolchain.fetch.location import is_shared, make_folder, open_up, store_root
-from nvccfix._toolchain.fetch.pins import PLATFORM, TOOLKIT, Package, Pin
+from nvccfix._toolchain.fetch.pins import PLATFORM, TOOLKIT, Pin, PinnedPackage
 
 _RECORD = "fetched.json"
 _FORMAT = 1
@@ -70,7 +70,7 @@ class Fetched:
         packages = []
         for name, _, version in (package.partition(" ") for package in self.packages):
             name = name.lower().replace("_", "-") if self.source == "wheels" else name
-            packages.append(Package(name, version, self.hashes.get(name, ())))
+            packages.append(PinnedPackage(name, version, self.hashes.get(name, ())))
         return Pin(self.name, self.cuda, self.platform, self.source, tuple(sorted(packages)))
 
     def lost_file(self) -> str:

@@ -19,7 +19,7 @@ from nvccfix._base.releases import dotted
 from nvccfix._toolchain.fetch.downloader import download
 from nvccfix._toolchain.fetch.errors import NOT_OFFERED, WRONG_HASH, FetchError, Unavailable, Unreachable
 from nvccfix._toolchain.fetch.order import Choice, Delivery, require_pinned_names
-from nvccfix._toolchain.fetch.pins import Package
+from nvccfix._toolchain.fetch.pins import PinnedPackage
 from nvccfix._toolchain.fetch.unpack import BadArchive, unpack
 
 _UV_INDEXES = ("UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_CONFIG_FILE")
@@ -57,7 +57,7 @@ def _updates(choice: Choice, workspace: str, title: str) -> Iterator[Sequence[st
         wanted += f",<{update.version}"
 
 
-def _allows(requirements: Sequence[str], pinned: Sequence[Package]) -> bool:
+def _allows(requirements: Sequence[str], pinned: Sequence[PinnedPackage]) -> bool:
     try:
         versions = {package.name: Version(package.version) for package in pinned}
     except InvalidVersion:
@@ -67,7 +67,9 @@ def _allows(requirements: Sequence[str], pinned: Sequence[Package]) -> bool:
     )
 
 
-def _fetch_if_offered(requirements: Sequence[str], pinned: Sequence[Package], folder: str, title: str) -> list[Package]:
+def _fetch_if_offered(
+    requirements: Sequence[str], pinned: Sequence[PinnedPackage], folder: str, title: str
+) -> list[PinnedPackage]:
     """Unpacks them into `folder`. Empty if the index does not offer them."""
     shutil.rmtree(folder, ignore_errors=True)  # what an earlier choice left
     pip, uv = _pip(), which("uv")
@@ -84,8 +86,8 @@ def _fetch_if_offered(requirements: Sequence[str], pinned: Sequence[Package], fo
 
 
 def _fetch_with_pip(
-    pip: list[str], requirements: Sequence[str], pinned: Sequence[Package], folder: str, title: str
-) -> list[Package]:
+    pip: list[str], requirements: Sequence[str], pinned: Sequence[PinnedPackage], folder: str, title: str
+) -> list[PinnedPackage]:
     files = Path(f"{folder}-files")
     # Only at this verbosity does pip tell an index that it cannot reach from one that lacks the package.
     options = ["-vv", "--no-input", "--disable-pip-version-check", "--progress-bar", "off", "--dest", str(files)]
@@ -94,7 +96,7 @@ def _fetch_with_pip(
     packages = []
     for wheel in files.glob("*.whl"):
         name, version, _, _ = parse_wheel_filename(wheel.name)
-        packages.append(_checked(Package(name, str(version), (_sha256(wheel),)), pinned))
+        packages.append(_checked(PinnedPackage(name, str(version), (_sha256(wheel),)), pinned))
         try:
             unpack(str(wheel), folder)
         except BadArchive as error:
@@ -112,8 +114,8 @@ def _sha256(path: Path) -> str:
 
 
 def _fetch_with_uv(
-    uv: str, requirements: Sequence[str], pinned: Sequence[Package], folder: str, title: str
-) -> list[Package]:
+    uv: str, requirements: Sequence[str], pinned: Sequence[PinnedPackage], folder: str, title: str
+) -> list[PinnedPackage]:
     """uv keeps no file to hash, and checks an index's hashes only when they are in a requirements file."""
     workspace = Path(folder).parent
 
@@ -131,14 +133,14 @@ def _fetch_with_uv(
     packages = []
     for name, version, text in listed:
         hashes = [each for each in _HASH.findall(text) if each in for_this_platform] or _HASH.findall(text)
-        packages.append(_checked(Package(canonicalize_name(name), version, tuple(hashes)), pinned))
+        packages.append(_checked(PinnedPackage(canonicalize_name(name), version, tuple(hashes)), pinned))
     lines = (str(package).replace(" ", "==", 1).replace(" sha256", " --hash=sha256") for package in packages)
     (workspace / "wanted.txt").write_text("\n".join(lines))
     run("install", "--no-cache", "--target", folder, "-r", "wanted.txt")
     return packages
 
 
-def _checked(package: Package, pinned: Sequence[Package]) -> Package:
+def _checked(package: PinnedPackage, pinned: Sequence[PinnedPackage]) -> PinnedPackage:
     """Keeps those of its hashes that the pin allows, and refuses it if that leaves none."""
     if not (allowed := next((each.hashes for each in pinned if each.name == package.name), ())):
         return package
