@@ -26,7 +26,7 @@ _PEAK = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:]
 
 
 def _command(length: int, separator: str = "/") -> list[str]:
-    """As CMake writes it: defines and includes make up the length."""
+    """Makes an nvcc command of `length` words as CMake writes one, filled up with defines and includes."""
     fixed = "-forward-unknown-to-host-compiler -O3 -std=c++17 -Xcompiler=-fPIC,-Wall --extended-lambda -MD -MT k.o"
     fixed += " --generate-code=arch=compute_86,code=[compute_86,sm_86] -MF k.d -x cu -c k.cu -o k.o"
     filler = (
@@ -73,7 +73,7 @@ def _milliseconds(words: list[str]) -> float:
 
 
 def _ratio(times: list[float], others: list[float]) -> float:
-    """Taken within each round, since a shared machine's speed drifts between rounds."""
+    """Gives the median ratio of the two times in a round. A shared machine's speed drifts between rounds."""
     return statistics.median(own / other for own, other in zip(times, others, strict=True))
 
 

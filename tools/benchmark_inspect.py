@@ -48,7 +48,7 @@ print(seconds() - start)
 
 
 def _cost(*words: str | Path) -> tuple[float, float]:
-    """Processor seconds with those of its children, and peak megabytes."""
+    """Runs a command, and gives its processor seconds with those of its children, and its peak megabytes."""
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -58,7 +58,7 @@ def _cost(*words: str | Path) -> tuple[float, float]:
 
 
 def _environment(folder: Path) -> Path:
-    """A Python with the tests' PyTorch and the extensions."""
+    """Makes an environment with the tests' PyTorch and the extensions, and gives its Python."""
     toolbox.run(sys.executable, "-m", "venv", "--without-pip", folder)
     python, site = folder / "bin/python", Path("lib/python3.11/site-packages")
     for entry in (toolbox.torch_python().parent.parent / site).iterdir():

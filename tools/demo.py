@@ -31,7 +31,10 @@ BUILT_HERE = (*_EVERYWHERE, *(_ON_WINDOWS if os.name == "nt" else _ON_LINUX))
 
 
 def build(example: Path, *options: str, through: Sequence[str] = ()) -> tuple[bool, str]:
-    """Whether it builds, and the log. `through` goes in front of each cmake command."""
+    """Builds an example with CMake, and gives whether that worked and the log.
+
+    `through` goes in front of each cmake command.
+    """
     if example.name == "wheel-toolkit":
         options = (*options, f"-DCMAKE_CUDA_COMPILER={toolbox.WHEEL_TOOLKIT}/bin/nvcc")
     log = ""
@@ -47,7 +50,7 @@ def build(example: Path, *options: str, through: Sequence[str] = ()) -> tuple[bo
 
 
 def show_build(name: str) -> tuple[bool, bool, str]:
-    """Whether it builds without nvccfix, whether it builds with it, and the story."""
+    """Builds an example without nvccfix and with it, and gives whether each worked, and the text to print."""
     built_plain, plain_log = build(EXAMPLES / name)
     if name == LOOP:
         built, log = build(EXAMPLES / name, through=[str(toolbox.SCRIPTS / "nvccfix"), "run", "--"])

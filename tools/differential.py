@@ -114,7 +114,10 @@ def _as_file(words: list[str], rng: random.Random) -> str:
 
 
 class Template:
-    """`_MARK` stands where the fault goes, in the words, the files or the variables."""
+    """A random nvcc command with its options files and variables, which may hold one fault.
+
+    `_MARK` stands where the fault goes, in the words, the files or the variables.
+    """
 
     def __init__(self, rng: random.Random) -> None:
         self.files: dict[str, str] = {}

@@ -39,7 +39,7 @@ class Cuda:
     root: Path
 
     def mock(self, folder: Path) -> list[Path]:
-        """The objects of the stand-in for the runtime, made once in `folder`."""
+        """Compiles the stand-in for the runtime, once in `folder`, and gives its objects."""
         objects = {source: folder / f"{source.stem}-{self.name}.o" for source in sorted(OLD_CODE.glob("mock/*.cpp"))}
         for source, made in objects.items():
             if not made.exists():
@@ -47,7 +47,7 @@ class Cuda:
         return list(objects.values())
 
     def build(self, source: Path, folder: Path, *options: str | Path) -> Path:
-        """The program. Its PTX is kept beside it."""
+        """Builds a program in `folder`, and gives its path. Its PTX is kept beside it."""
         folder.mkdir(parents=True)
         library = next(self.root.glob("lib*/libcudart.so.*"))
         runtime = ("-cudart", "none", "-Xlinker", library, "-Xlinker", f"-rpath={library.parent}")
@@ -56,7 +56,7 @@ class Cuda:
 
 
 def real(release: str) -> Cuda:
-    """Fetches the release if need be."""
+    """Gives the way to build with a real old release, which is fetched if need be."""
     if release == "11.8":
         root = toolbox.cuda_11() / "toolkit"
         return Cuda(release, (root / "bin/nvcc", "-ccbin", "g++-11", *_BEFORE_VOLTA), root)
@@ -66,7 +66,7 @@ def real(release: str) -> Cuda:
 
 
 def with_headers(gpu: int = 75) -> Cuda:
-    """The nvcc on PATH, behind nvccfix."""
+    """Gives the way to build with the compatibility headers: the nvcc on PATH, behind nvccfix."""
     from nvccfix._toolchain.toolkit import InstalledToolkit
 
     toolkit = InstalledToolkit.find("nvcc")
@@ -81,7 +81,10 @@ def releases_of(source: Path) -> list[str]:
 
 
 def build_both(source: Path, release: str, new: Cuda, folder: Path, mocks: Path | None, *options: str) -> list[Path]:
-    """The old program and the new. `mocks` is a folder for the stand-ins, if they are to be linked."""
+    """Builds a source with the old release and with `new`, and gives the two programs.
+
+    `mocks` is a folder for the stand-ins, if they are to be linked.
+    """
     words = (f"-DOLD={release[:2]}", *options)
     return [
         cuda.build(source, folder / cuda.name, *words, *(cuda.mock(mocks) if mocks else ()))
@@ -90,7 +93,7 @@ def build_both(source: Path, release: str, new: Cuda, folder: Path, mocks: Path 
 
 
 def output_of(program: Path) -> list[str]:
-    """Without the mock's note of each wait for the GPU, of which the headers have more."""
+    """Runs a program and gives its lines, less the mock's note of each wait for the GPU: the headers wait more."""
     return [line for line in _run([program], program.parent).splitlines() if line != "synchronize"]
 
 
@@ -107,7 +110,7 @@ def _run(words: Sequence[str | Path], folder: Path) -> str:
 
 
 def _verdict(programs: list[Path], release: str) -> str:
-    """Raises a Failure unless the programs agree."""
+    """Runs both programs and words their agreement. Raises a Failure unless they agree."""
     old, new = map(output_of, programs)
     if old != new:
         raise Failure("differs:\n" + "\n".join(difflib.unified_diff(old, new, release, "headers", lineterm="")))

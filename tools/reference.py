@@ -34,7 +34,7 @@ def pages() -> dict[str, str]:
 
 
 def _messages(name: str) -> list[str]:
-    """Each example with what `explain` says of it, in a failed build whose command bears the fault out."""
+    """Lists each example with what `explain` says of it, in a failed build whose command bears the fault out."""
     from nvccfix._cli.rules import REPAIRED
     from nvccfix._faults.diagnosis import DiagnosisOptions, diagnose
     from nvccfix._faults.registry import load_fault

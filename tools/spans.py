@@ -60,7 +60,7 @@ def identifiers(header: str) -> Iterator[str]:
 
 
 def names_in(folder: Path) -> Iterator[tuple[str, str]]:
-    """Each public name with its kind: `identifier`, or the component of a header."""
+    """Yields each public name in a folder's wheels with its kind: `identifier`, or the component of a header."""
     for path in folder.glob("nvidia*.whl"):
         component = "cccl" if "cccl" in path.name else "cudart"
         with zipfile.ZipFile(path) as wheel:
@@ -114,7 +114,10 @@ def cub_versions(folders: dict[str, Path]) -> Iterator[tuple[str, str]]:
 
 
 def table(names_by_release: dict[str, set[tuple[str, str]]], others: Iterable[tuple[str, str]]) -> str:
-    """Leaves out the identifiers that every release has, and those headers of Thrust and CUB."""
+    """Makes the text of spans.txt from the names that each release has.
+
+    Leaves out the identifiers that every release has, and those headers of Thrust and CUB.
+    """
     seen: dict[tuple[str, str], list[str]] = defaultdict(list)
     releases_with: dict[str, list[str]] = defaultdict(list)
     for release, names in names_by_release.items():

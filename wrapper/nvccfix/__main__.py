@@ -34,7 +34,10 @@ def stand_in() -> NoReturn:
 
 
 def generated(name: str, folder: str) -> NoReturn:
-    """Generated programs that build folders point at call this, so its name and parameters must last."""
+    """Runs a generated program: the stand-in if `name` is nvcc, or else the launcher with the settings in `folder`.
+
+    The programs that build folders point at call this, so its name and parameters must last.
+    """
     words = sys.argv[1:]
     if name == "nvcc":
         _finish(lambda: _launch([os.path.join(folder, name + EXE), *words], Options({}), is_caught=True))

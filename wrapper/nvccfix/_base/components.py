@@ -18,7 +18,9 @@ _ARCHIVES = {"driver": "", "nvml": "cuda_nvml_dev", "cufilt": "cuda_cuxxfilt"}
 
 @dataclass(frozen=True)
 class CudaComponent:
-    """The first of `headers` and of `libraries` shows whether it is installed. Later ones may hold a `*`.
+    """One part of CUDA, such as cuBLAS: its headers, symbols and libraries, and the packages that hold it.
+
+    The first of `headers` and of `libraries` shows whether it is installed. Later ones may hold a `*`.
 
     `libraries` are spelled as after `-l`, and `targets` as after `CUDA::`. `needs` names the components that its own
     libraries load. `megabytes` is its rough download size. `in_toolkit` is False for what NVIDIA ships apart.
@@ -46,7 +48,7 @@ class CudaComponent:
 
     @property
     def static_conda(self) -> str:
-        """The package with its static libraries, which no wheel has. Empty if there is none."""
+        """Names the conda package with its static libraries, which no wheel has. Empty if there is none."""
         return self.conda.removesuffix("-dev") + "-static" if self.name in _WITH_STATIC_PACKAGE else ""
 
     def archive(self, cuda: Version) -> str:
@@ -56,7 +58,10 @@ class CudaComponent:
         return _ARCHIVES.get(self.name, re.sub("-(dev|static)$", "", self.conda).replace("-", "_"))
 
     def wheel(self, cuda_major: int) -> str:
-        """Empty if there is none. From CUDA 13 on, the toolkit's own wheels have no suffix."""
+        """Names NVIDIA's wheel of it for a major release.
+
+        Empty if there is none. From CUDA 13 on, the toolkit's own wheels have no suffix.
+        """
         if not self.wheel_stem or cuda_major < 11:
             return ""
         return self.wheel_stem if self.in_toolkit and cuda_major >= 13 else f"{self.wheel_stem}-cu{cuda_major}"
@@ -245,14 +250,17 @@ _CMAKE_VARIABLE = re.compile(
 
 
 def by_header(header: str) -> CudaComponent | None:
-    """`header` is spelled as in an #include."""
+    """Finds the component that a header belongs to. `header` is spelled as in an #include."""
     header = header.replace("\\", "/")
     listed = (part for part in _TABLE if any(fnmatchcase(header, pattern) for pattern in part.headers))
     return next(listed, None) or COMPONENTS.get(component_of_header(header))
 
 
 def by_library(library: str) -> CudaComponent | None:
-    """Takes `cublas`, `-lcublas`, `libcublas.so.12`, `libcublas_static.a`, `cublas64_12.dll`, or a path to one."""
+    """Finds the component that a library belongs to.
+
+    Takes `cublas`, `-lcublas`, `libcublas.so.12`, `libcublas_static.a`, `cublas64_12.dll`, or a path to one.
+    """
     match = _LIBRARY_FILE.fullmatch(re.split(r"[\\/]", library)[-1].lower())
     name = _STATIC.sub("", match[1]) if match else ""
     return next((part for part in _TABLE if any(fnmatchcase(name, known.lower()) for known in part.libraries)), None)
@@ -267,7 +275,10 @@ def majors_with(library: str) -> tuple[int, ...]:
 
 
 def by_symbol(symbol: str) -> CudaComponent | None:
-    """Goes by the longest prefix. One that ends in a letter must be followed by a capital: `cuInit`, but not `cure`."""
+    """Finds the component that a symbol belongs to, by the longest prefix.
+
+    A prefix that ends in a letter must be followed by a capital or a digit: `cuInit`, but not `cure`.
+    """
     matches = [
         (len(prefix), part)
         for part in _TABLE
@@ -278,7 +289,10 @@ def by_symbol(symbol: str) -> CudaComponent | None:
 
 
 def by_target(target: str) -> CudaComponent | None:
-    """Takes CMake's names: `CUDA::cublas`, `CUDA_curand_LIBRARY`, `CUDNN_INCLUDE_DIR-NOTFOUND`, or a package's."""
+    """Finds the component that a name in CMake stands for.
+
+    Takes `CUDA::cublas`, `CUDA_curand_LIBRARY`, `CUDNN_INCLUDE_DIR-NOTFOUND`, or a package's name.
+    """
     namespace, _, name = target.lower().rpartition("::")
     if variable := _CMAKE_VARIABLE.fullmatch(name):
         name = variable[1]

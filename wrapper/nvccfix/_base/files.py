@@ -9,12 +9,15 @@ UTF8_BOM = b"\xef\xbb\xbf"
 
 
 def digest(*parts: object) -> str:
-    """A short name for `parts`, the same in every process."""
+    """Hashes `parts` into a short name, which is the same in every process."""
     return blake2b(ascii(parts).encode(), digest_size=10).hexdigest()
 
 
 def read_regular_file(path: str, limit: int) -> bytes | None:
-    """At most `limit` + 1 bytes. None for a pipe, device or folder: reading a pipe would take its text from nvcc."""
+    """Reads at most `limit` + 1 bytes of a file.
+
+    None for a pipe, device or folder: reading a pipe would take its text from nvcc.
+    """
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         return None
@@ -23,7 +26,10 @@ def read_regular_file(path: str, limit: int) -> bytes | None:
 
 
 def write_atomically(path: str, content: bytes, mode: int = 0o666) -> None:
-    """Readers see the old file or the new one, never a part. A file that already holds `content` is left alone."""
+    """Writes a file so that readers see the old one or the new one, never a part.
+
+    A file that already holds `content` is left alone.
+    """
     if _holds(path, content):
         return
     temporary = f"{path}.{os.urandom(6).hex()}.tmp"
@@ -65,17 +71,20 @@ def append_line(path: str, line: str) -> None:
 
 
 def cache_folder() -> str:
-    """Holds what can be asked again."""
+    """Gives the user's folder for what nvccfix can find out again."""
     return _private_folder("XDG_CACHE_HOME", ".cache", "cache")
 
 
 def data_folder() -> str:
-    """Holds what build folders point at, so it must outlive a cleared cache."""
+    """Gives the user's folder for what build folders point at, which must outlive a cleared cache."""
     return _private_folder("XDG_DATA_HOME", ".local/share", "data")
 
 
 def _private_folder(variable: str, in_home: str, on_windows: str) -> str:
-    """Raises OSError unless the folder is this user's alone: programs are run on the word of what it holds."""
+    """Gives one of nvccfix's folders for this user, and makes it if need be.
+
+    Raises OSError unless the folder is this user's alone: programs are run on the word of what it holds.
+    """
     if sys.platform == "win32":
         folder = os.path.join(os.environ.get("LOCALAPPDATA", ""), "nvccfix", on_windows)
     else:

@@ -20,11 +20,11 @@ class UsageError(Exception):
 
 
 class MissingCompiler(Exception):
-    """The exit status is 127, as in a shell."""
+    """There is no compiler to run. The exit status is 127, as in a shell."""
 
 
 def say(message: str) -> None:
-    """One line on stderr. A closed or full stderr must not stop the compile."""
+    """Prints one line on stderr. A closed or full stderr must not stop the compile."""
     try:
         sys.stderr.write(f"nvccfix: {' '.join(message.splitlines())}\n")
         sys.stderr.flush()
@@ -33,7 +33,7 @@ def say(message: str) -> None:
 
 
 def did_you_mean(word: str, names: Iterable[str]) -> str:
-    """The end of an error message."""
+    """Suggests the nearest of `names`, as the end of an error message. Empty if none is near."""
     from difflib import get_close_matches
 
     nearest = get_close_matches(word, list(names), n=1, cutoff=0.3)

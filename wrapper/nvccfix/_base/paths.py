@@ -6,7 +6,7 @@ PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
 def cmake_folder() -> str:
-    """Inside the package in a wheel; at the top in a checkout."""
+    """Finds the CMake module's folder: inside the package in a wheel, and at the top in a checkout."""
     in_wheel = os.path.join(PACKAGE, "_cmake")
     if os.path.exists(os.path.join(in_wheel, "NvccFix.cmake")):
         return in_wheel
@@ -14,5 +14,5 @@ def cmake_folder() -> str:
 
 
 def headers_folder(name: str) -> str:
-    """The compatibility headers of a cure or rule. Most have none."""
+    """Names the folder of a cure's or rule's compatibility headers. Most have none."""
     return os.path.join(PACKAGE, "_cures", "headers", name)

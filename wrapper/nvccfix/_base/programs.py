@@ -24,12 +24,12 @@ _MOST_LEADING_WORDS = 16
 
 
 def program_name(path: str) -> str:
-    """`cl` for `C:\\VC\\bin\\CL.exe`, on any platform."""
+    """Gives a program's bare name in lower case: `cl` for `C:\\VC\\bin\\CL.exe`, on any platform."""
     return path.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
 
 
 def without_version(name: str) -> str:
-    """`g++` for `g++-12`."""
+    """Takes the version off a program's name: `g++` for `g++-12`."""
     return name.rstrip("0123456789.").removesuffix("-")
 
 
@@ -38,14 +38,17 @@ def is_program(path: str) -> bool:
 
 
 def path_folders(path_variable: str | None = None) -> list[str]:
-    """Leaves out the working folder, which holds somebody else's project."""
+    """Lists the folders on PATH, less the working folder, which holds somebody else's project."""
     text = os.environ.get("PATH", os.defpath) if path_variable is None else path_variable
     folders = (folder.strip('"') if WINDOWS else folder for folder in text.split(os.pathsep))
     return [folder for folder in folders if folder not in ("", ".")]
 
 
 def which(name: str, path_variable: str | None = None) -> str | None:
-    """An absolute path. shutil.which looks in the working folder on Windows, and is slow to import."""
+    """Finds a program, and gives its absolute path.
+
+    shutil.which looks in the working folder on Windows, and is slow to import.
+    """
     endings = [""]
     if WINDOWS and not name.lower().endswith((".exe", ".bat", ".cmd", ".com")):
         endings = [".exe", ".bat", ".cmd"]
@@ -57,7 +60,7 @@ def which(name: str, path_variable: str | None = None) -> str | None:
 
 
 def script_words(path: str) -> list[str]:
-    """The words at the start of a wrapper script; none for any other program."""
+    """Reads the words at the start of a wrapper script; none for any other program."""
     try:
         start = read_regular_file(path, 4096) or b""
     except OSError:
@@ -73,18 +76,21 @@ def list_folder(folder: str) -> list[str]:
 
 
 def numbers_in(text: str) -> tuple[int, ...]:
-    """A sort key for names that hold a version."""
+    """Lists the numbers in a text, as a sort key for names that hold a version."""
     return tuple(map(int, "".join(c if c in "0123456789" else " " for c in text).split()))
 
 
 def is_nvcc(word: str) -> bool:
-    """Also takes `nvcc-12.4`."""
+    """Tells whether a word names nvcc or its stand-in. `nvcc-12.4` counts too."""
     name = program_name(word)
     return name == STAND_IN or without_version(name) == "nvcc"
 
 
 def position_of_nvcc(words: Sequence[str], only_by_name: bool) -> int | None:
-    """Other launchers may come first. Unless `only_by_name`, a program of another name counts as nvcc's wrapper."""
+    """Finds which word of a command is nvcc.
+
+    Other launchers may come first. Unless `only_by_name`, a program of another name counts as nvcc's wrapper.
+    """
     for position, word in enumerate(words[:_MOST_LEADING_WORDS]):
         if is_nvcc(word):
             return position

@@ -105,6 +105,6 @@ def releases_with(architecture: str) -> list[Version]:
 
 
 def version_in_path(text: str) -> Version | None:
-    """From `CUDA\\v12.1` or `cuda-12.1`."""
+    """Reads a CUDA release from a path that holds `CUDA\\v12.1` or `cuda-12.1`."""
     match = re.search(r"(?i)cuda[-_/\\]{1,2}v?(\d{1,2})\.(\d)\b", text)
     return (int(match[1]), int(match[2])) if match else None

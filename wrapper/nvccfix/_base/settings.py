@@ -55,7 +55,7 @@ _FALSE = ("", "0", "off", "no", "false", "n")
 
 
 class Settings:
-    """Built from variables, which is also how settings are stored and handed to a child."""
+    """The user's checked settings. They are built from variables, which is also how they are stored and passed on."""
 
     def __init__(self, variables: Mapping[str, str]) -> None:
         self.variables = {name: variables[name] for name in VARIABLES.values() if variables.get(name)}
@@ -98,7 +98,10 @@ class Settings:
 
 
 def settings_in_force(stored: Mapping[str, str], options: Mapping[str, str]) -> Settings:
-    """Strongest first: options, what a build folder stored, the environment. Under `run` the last two swap."""
+    """Combines the settings from all their sources.
+
+    Strongest first: options, what a build folder stored, the environment. Under `run` the last two swap.
+    """
     environment = {name: os.environ[name] for name in VARIABLES.values() if os.environ.get(name)}
     weaker = {**stored, **environment} if RUN_VARIABLE in os.environ else {**environment, **stored}
     return Settings({**weaker, **options})
@@ -124,7 +127,10 @@ def write_stored(folder: str, variables: Mapping[str, str], name: str = _STORED_
 
 
 def join_list(items: Iterable[str]) -> str:
-    """A `;` list, in which `\\;` is a semicolon, as in CMake. The blank keeps a final backslash from escaping one."""
+    """Joins items into a `;` list, in which `\\;` is a semicolon, as in CMake.
+
+    The blank keeps a final backslash from escaping one.
+    """
     return ";".join(item.replace(";", "\\;") + (" " if item.endswith("\\") else "") for item in items)
 
 
@@ -141,7 +147,7 @@ def _checked_define(define: str) -> str:
 
 
 def _checked_architecture(word: str) -> str:
-    """`86` for `8.6` or `sm_86`. A letter, as in `90a`, stays."""
+    """Gives a GPU's plain name, as `86` for `8.6` or `sm_86`. A letter, as in `90a`, stays. Raises UsageError."""
     name = word.lower().removeprefix("sm_").removeprefix("sm").replace(".", "", 1)
     digits = name[:-1] if name.endswith(("a", "f")) else name
     if name != "native" and not (digits.isascii() and digits.isdigit() and 2 <= len(digits) <= 3):

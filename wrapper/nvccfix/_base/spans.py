@@ -13,7 +13,10 @@ from nvccfix._base.releases import Version
 
 
 class Span(NamedTuple):
-    """`first` is None for a name older than the table, and `last` for one that the newest release still has."""
+    """The releases of CUDA that have a header or an identifier.
+
+    `first` is None for a name older than the table, and `last` for one that the newest release still has.
+    """
 
     first: Version | None
     last: Version | None
@@ -66,7 +69,10 @@ def _is_listed(name: str, patterns: str) -> bool:
 
 
 def span_of(name: str) -> Span | None:
-    """For a header as it is included, an identifier, or one with its scope. None unless it came or went."""
+    """Gives the releases that have a name. None unless it came or went.
+
+    The name is a header as it is included, an identifier, or one with its scope.
+    """
     first, last = _generated().get(name, ("", Span(None, None)))[1]
     library, *inner = name.split("::")  # a member is listed under its library alone, such as cuda::span
     members = (_generated().get(f"{library}::{each}", ("", Span(None, None))) for each in inner)

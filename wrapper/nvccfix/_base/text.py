@@ -13,7 +13,10 @@ _ENCODINGS = [
 
 
 def decode_text(content: bytes) -> str:
-    """Colour codes and flags look like noise to the detector, so no amount of noise rules an encoding out."""
+    """Decodes text in whichever of the usual encodings fits it best.
+
+    Colour codes and flags look like noise to the detector, so no amount of noise rules an encoding out.
+    """
     # Text in UTF-16 has NULs. Without that test, a short coloured line of ASCII passes for Chinese.
     encodings = [name for name in _ENCODINGS if "utf_16" not in name or b"\0" in content[:4096]]
     best = from_bytes(content, cp_isolation=encodings, threshold=100, preemptive_behaviour=False).best()

@@ -17,7 +17,7 @@ _HEADER_BYTES = 60
 
 
 def members(reader: Reader) -> Iterator[tuple[bytes, int, int]]:
-    """Each one's name as the header has it, its start and its end. Raises DamagedBinary."""
+    """Yields each member's name as its header has it, its start and its end. Raises DamagedBinary."""
     position = len(START)
     while position < reader.size:
         header = reader.read(position, _HEADER_BYTES)
@@ -31,7 +31,7 @@ def members(reader: Reader) -> Iterator[tuple[bytes, int, int]]:
 
 
 def thin_members(reader: Reader) -> list[str]:
-    """The objects that a thin archive names. It holds only an index and a table of names."""
+    """Gives the objects that a thin archive names. It holds only an index and a table of names."""
     for name, start, end in members(reader):
         if name == b"//":
             names = reader.read(start, end - start).decode("utf-8", "replace").split("/\n")

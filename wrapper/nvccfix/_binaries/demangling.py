@@ -6,7 +6,7 @@ _LONGEST_SYMBOL = 2000  # the demangler recurses, and a damaged file may hold an
 
 
 def demangled(symbol: str) -> str:
-    """Takes gcc's and Microsoft's schemes. Any other symbol stays as it is."""
+    """Turns a symbol in gcc's or Microsoft's scheme into its declaration. Any other symbol stays as it is."""
     if not symbol.startswith(("_Z", "?")) or not symbol.isascii() or len(symbol) > _LONGEST_SYMBOL:
         return symbol
     try:

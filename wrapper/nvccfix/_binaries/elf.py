@@ -32,7 +32,7 @@ def _layouts(is_little_endian: bool, bits: int) -> Any:
 
 
 class Elf:
-    """Raises DamagedBinary, here and in each method."""
+    """Reads an ELF file's headers and tables. Raises DamagedBinary, here and in each method."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
@@ -63,7 +63,10 @@ class Elf:
         )
 
     def symbols(self) -> Symbols | None:
-        """None if the table of sections was stripped, since only that says how many there are."""
+        """Reads the symbols that the file exports and imports.
+
+        None if the table of sections was stripped, since only that says how many there are.
+        """
         table = next((each for each in self._sections() if each.sh_type == "SHT_DYNSYM"), None)
         if table is None:
             return None if self._tags else Symbols(frozenset(), ())
@@ -107,13 +110,19 @@ class Elf:
         return segments
 
     def _sections(self, first: int = 0) -> Iterator[Any]:
-        """Nothing if the table was stripped. They are parsed as they are asked for, since that takes time."""
+        """Yields the sections' headers, or nothing if their table was stripped.
+
+        They are parsed as they are asked for, since that takes time.
+        """
         layout, header = self._layouts.Elf_Shdr, self._header
         is_usable = header.e_shoff and header.e_shstrndx < header.e_shnum <= _MOST_ENTRIES
         return self._table(layout, header.e_shoff + first * layout.sizeof(), header.e_shnum - first if is_usable else 0)
 
     def _fatbins(self) -> tuple[ByteRange, ...] | None:
-        """A device link leaves its inputs in the file, and they count only where it has made nothing."""
+        """Finds the sections with GPU code. None if the table of sections was stripped.
+
+        A device link leaves its inputs in the file, and they count only where it has made nothing.
+        """
         if not (names := next(self._sections(self._header.e_shstrndx), None)):
             return None
         table = self._reader.read(names.sh_offset, names.sh_size)

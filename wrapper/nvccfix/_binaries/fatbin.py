@@ -28,7 +28,9 @@ _OLD_PTX = {(6, 0): (9, 0), (6, 1): (9, 1), (6, 2): (9, 2), (6, 3): (10, 0), (6,
 
 
 class Fatbin:
-    """`codes` are pairs such as `("sm", "90a")`. A device link, or a source with only host code, has no kernels.
+    """The GPU code that nvcc has embedded for one source file.
+
+    `codes` are pairs such as `("sm", "90a")`. A device link, or a source with only host code, has no kernels.
 
     `ptx_release` is the oldest CUDA whose driver reads its PTX, and `release` the toolkit that its machine code names.
     """
@@ -42,7 +44,7 @@ class Fatbin:
 
 
 def fatbins_in_section(reader: Reader, start: int, end: int) -> Iterator[Fatbin]:
-    """Those in a section that holds nothing else. Raises DamagedBinary."""
+    """Yields the fatbins in a section that holds nothing else. Raises DamagedBinary."""
     while (start := reader.find((START,), start, end)) >= 0:
         fatbin = _read(reader, start, end)
         yield fatbin
@@ -50,7 +52,7 @@ def fatbins_in_section(reader: Reader, start: int, end: int) -> Iterator[Fatbin]
 
 
 def fatbins_anywhere(reader: Reader, start: int, end: int) -> Iterator[Fatbin]:
-    """Those among other data, where the magic number may also be a constant of the program's."""
+    """Yields the fatbins among other data, where the magic number may also be a constant of the program's."""
     while (start := reader.find((START,), start, end)) >= 0:
         try:
             fatbin = _read(reader, start, end)
@@ -93,7 +95,7 @@ def _release_of_ptx(major: int, minor: int) -> tuple[int, int] | None:
 
 
 def _release_of_cubin(cubin: bytes) -> tuple[int, int] | None:
-    """Older ones have it in the ELF header's version field, and newer ones in a note."""
+    """Reads which toolkit made a cubin. Older ones have that in the ELF header's version, and newer ones in a note."""
     if cubin.startswith(b"\x7fELF") and 80 <= (version := int.from_bytes(cubin[20:24], "little")) < 130:
         return divmod(version, 10)
     major, _, minor = cubin.partition(_RELEASE_NOTE)[2][:6].partition(b",")[0].partition(b".")

@@ -9,7 +9,7 @@ from nvccfix._binaries.reader import Reader
 
 
 def read_linked(path: str) -> Linked:
-    """For a program or shared library."""
+    """Reads what a program or shared library tells the loader."""
     with Reader(path) as reader:
         if reader.read(0, 4) == ELF_START:
             from nvccfix._binaries.elf import Elf
@@ -21,7 +21,7 @@ def read_linked(path: str) -> Linked:
 
 
 def read_symbols(path: str) -> Symbols | None:
-    """For a program or shared library. None if they cannot be told."""
+    """Reads the symbols of a program or shared library. None if they cannot be told."""
     with Reader(path) as reader:
         if reader.read(0, 4) == ELF_START:
             from nvccfix._binaries.elf import Elf
@@ -33,7 +33,10 @@ def read_symbols(path: str) -> Symbols | None:
 
 
 def require_whole_object(reader: Reader) -> None:
-    """An ELF object ends in its table of sections, a COFF object in its names, and a fatbin states its size."""
+    """Raises DamagedBinary for an object that is cut short.
+
+    An ELF object ends in its table of sections, a COFF object in its names, and a fatbin states its size.
+    """
     start = reader.read(0, 8)
     if start.startswith(ELF_START):
         from nvccfix._binaries.elf import Elf

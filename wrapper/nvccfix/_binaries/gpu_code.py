@@ -28,7 +28,9 @@ class Module:
 
 @dataclass(frozen=True)
 class GpuCode:
-    """`sass` and `ptx` are what cuobjdump lists, in ascending order. `modules` leave out what has no kernels.
+    """A summary of the GPU code in one file.
+
+    `sass` and `ptx` are what cuobjdump lists, in ascending order. `modules` leave out what has no kernels.
 
     `ptx_release` is the CUDA that a driver must know to read all its PTX, and `release` the newest toolkit in it.
     """
@@ -42,7 +44,7 @@ class GpuCode:
 
 
 def read_gpu_code(path: str, linked: Linked | None = None) -> GpuCode:
-    """`linked` is None for an object or archive. Raises DamagedBinary or OSError."""
+    """Sums up the GPU code in a file. `linked` is None for an object or archive. Raises DamagedBinary or OSError."""
     with Reader(path) as reader:
         return _summary(_in_linked(reader, linked) if linked else _in_unlinked(reader))
 
@@ -53,7 +55,10 @@ def opens_cuda(path: str) -> bool:
 
 
 def may_concern_cuda(path: str) -> bool:
-    """False only for a file with no GPU code that links neither CUDA nor PyTorch. It needs no reader of its format."""
+    """Tells quickly whether a file may have to do with CUDA.
+
+    False only for a file with no GPU code that links neither CUDA nor PyTorch. It needs no reader of its format.
+    """
     return _holds(path, _HINTS)
 
 
@@ -108,5 +113,5 @@ def _summary(fatbins: Iterable[Fatbin]) -> GpuCode:
 
 
 def ascending(names: Iterable[str]) -> tuple[str, ...]:
-    """Architectures, each once: 90 comes before 90a, and that before 100."""
+    """Sorts architectures, each once: 90 comes before 90a, and that before 100."""
     return tuple(sorted(set(names), key=lambda name: (int(name.rstrip("af")), name)))

@@ -23,7 +23,10 @@ _OTHER_BINARY_NAME = re.compile(r"(^|[/\\])[^./\\]+$|\.(exe|a|lib|o|obj|fatbin)$
 
 
 def kind_of(path: str) -> Kind | None:
-    """None for any other file, a folder, or what cannot be read. A library is a shared one."""
+    """Tells which kind of binary a file is, from its first bytes.
+
+    None for any other file, a folder, or what cannot be read. A library is a shared one.
+    """
     if not os.path.isfile(path):
         return None
     try:
@@ -38,7 +41,7 @@ def has_library_name(path: str) -> bool:
 
 
 def has_binary_name(path: str) -> bool:
-    """Spares opening each of a package's thousands of sources and headers."""
+    """Tells whether a file's name may be a binary's, which spares opening a package's thousands of sources."""
     return has_library_name(path) or bool(_OTHER_BINARY_NAME.search(path))
 
 

@@ -8,7 +8,9 @@ ByteRange = tuple[int, int]
 
 @dataclass(frozen=True)
 class Linked:
-    """`machine` is spelled as `uname -m` prints it on Linux. `needed` leaves out what Windows loads on first use.
+    """What a program or shared library tells the loader.
+
+    `machine` is spelled as `uname -m` prints it on Linux. `needed` leaves out what Windows loads on first use.
 
     `fatbins` are the sections with GPU code, or None if the table of sections was stripped.
     `versions_needed` are pairs of a library and a version of its symbols, such as `GLIBCXX_3.4.32`.

@@ -17,7 +17,7 @@ _EXPORT_HEADER = struct.Struct("<24xI4xI")  # how many names, and where their ad
 
 
 def read_linked(reader: Reader) -> Linked:
-    """Raises DamagedBinary."""
+    """Reads the file's machine, the DLLs that it needs, and where its GPU code lies. Raises DamagedBinary."""
     with _parsed(reader, import_dllnames_only=True) as pe:
         needed = (entry.dll.decode("latin-1") for entry in getattr(pe, "DIRECTORY_ENTRY_IMPORT", []))
         machine = _MACHINES.get(pe.FILE_HEADER.Machine, hex(pe.FILE_HEADER.Machine))
@@ -26,7 +26,7 @@ def read_linked(reader: Reader) -> Linked:
 
 
 def read_symbols(reader: Reader) -> Symbols:
-    """Leaves out those that go by number. Raises DamagedBinary."""
+    """Reads the symbols that the file imports and exports, less those that go by number. Raises DamagedBinary."""
     with _parsed(reader) as pe:
         imports = tuple(
             Import(bytes(each.name), entry.dll.decode("latin-1"))
@@ -57,7 +57,10 @@ def _sections(pe: Any, name: bytes) -> tuple[ByteRange, ...]:
 
 
 def _exports(reader: Reader, pe: Any) -> Iterator[bytes]:
-    """pefile stops at 8,192, and PyTorch has many more. It cuts the names of imports, so these are cut alike."""
+    """Yields the names that the file exports.
+
+    pefile stops at 8,192, and PyTorch has many more. It cuts the names of imports, so these are cut alike.
+    """
     directories = pe.OPTIONAL_HEADER.DATA_DIRECTORY
     if not directories or not (start := directories[_EXPORTS].VirtualAddress):
         return

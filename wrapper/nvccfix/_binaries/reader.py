@@ -42,7 +42,7 @@ class Reader:
         return content
 
     def number(self, offset: int, size: int) -> int:
-        """An unsigned little-endian one."""
+        """Reads an unsigned little-endian number."""
         return int.from_bytes(self.read(offset, size), "little")
 
     def find(self, needles: tuple[bytes, ...], start: int, end: int) -> int:

@@ -36,7 +36,10 @@ _FALLS_BACK = (
 
 
 def answer(variable: str, is_caught: bool) -> int:
-    """Prints the variable's value as JSON. It is empty if there is no cure. `is_caught` if the program would go on."""
+    """Prints, as JSON, the value that cures a program's lack of a variable.
+
+    It is empty if there is no cure. `is_caught` if the program would go on.
+    """
     value = ""
     with surviving("the cure of a build on import"), suppress(OSError):  # the run may be over
         value = _cure(variable, is_caught)

@@ -32,7 +32,7 @@ _SHELLS = ("sh", "bash", "zsh", "fish", "cmd", "powershell", "pwsh")
 
 @dataclass
 class Attempts:
-    """The loop's workshop.
+    """Runs a project's attempts: the Workshop that a real loop has.
 
     library:     the one to preload, if any.
     has_steps:   each build tool that the command starts gets a loop of its own.

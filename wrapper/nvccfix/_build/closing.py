@@ -14,7 +14,7 @@ from nvccfix._toolchain.machine import LocalToolchain
 
 
 def tell_verdict(verdict: Verdict, rebuilt: int, may_repeat: bool) -> None:
-    """`rebuilt` counts the stale objects that were compiled again."""
+    """Tells the user how the run has ended. `rebuilt` counts the stale objects that were compiled again."""
     observation = verdict.observation
     for line in summary(verdict.calls):
         say(line)

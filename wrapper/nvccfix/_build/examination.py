@@ -49,7 +49,10 @@ class Examination:
 
 
 def examine(observation: Observation, plan: BuildPlan, tool: BuildTool, folder: str) -> Examination:
-    """`folder` is what witnesses are relative to."""
+    """Finds the problems of an attempt in its log, its calls and its result.
+
+    `folder` is what witnesses are relative to.
+    """
     found, build = Examination(), plan.build
     if observation.status or observation.carried_on:
         from nvccfix._checks.log import read_log  # a build that works does not pay for the catalogue

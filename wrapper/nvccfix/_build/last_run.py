@@ -103,7 +103,7 @@ def _has_needs_or_repairs(memory: Memory) -> bool:
 
 
 def _runs_from_cures(memory: Memory) -> dict[str, LastRun]:
-    """Reads a record that has only cures, as the first release left it, for the toolkit that is now in use."""
+    """Makes the last run from a record that has only cures, for the toolkit that is now in use."""
     tool, record = recognise(["make"]), memory.record
     toolkit = setting_of(tool, usual_nvcc(Settings({}), tool.python), Settings({})) if record.cures else ""
     return {

@@ -17,7 +17,10 @@ _TAIL_BYTES = limits.MIB
 
 
 class Log:
-    """Past its share of the free space, it keeps only the end of what follows."""
+    """The file that gets an attempt's output.
+
+    Past its share of the free space, it keeps only the end of what follows.
+    """
 
     def __init__(self, scratch: str) -> None:
         try:

@@ -46,7 +46,10 @@ class Record:
 
 
 class Memory:
-    """One project's record. `setting` tells the toolkit and Python apart from others that it is built with."""
+    """Reads and stores one project's record of needs.
+
+    `setting` tells the toolkit and Python apart from others that it is built with.
+    """
 
     def __init__(self, project: str, setting: str = "") -> None:
         self.project, self.setting = project, setting

@@ -57,7 +57,7 @@ def _provide(build: Build) -> Conditions:
 
 @dataclass(frozen=True)
 class Planner:
-    """Tests give it cures and a provider of their own."""
+    """Asks the cures for needs, and the providers for conditions. Tests give it cures and a provider of their own."""
 
     names: Sequence[str] = CURES
     load: Callable[[str], Cure] = load_cure

@@ -16,7 +16,7 @@ Streams = tuple[int | None, int | None]
 
 @dataclass
 class Ending:
-    """On Linux, `status` is minus the signal that ended the command."""
+    """How a command has ended. On Linux, `status` is minus the signal that ended the command."""
 
     status: int = 0
     is_interrupted: bool = False
@@ -49,7 +49,10 @@ if sys.platform == "win32":
             ending.is_interrupted = True
 
         def stop(*_: object) -> None:
-            """Each process gets Ctrl-C in its own time, so ours may come after the build has answered it."""
+            """Ends the run on a signal, with the build's own status if that has failed.
+
+            Each process gets Ctrl-C in its own time, so ours may come after the build has answered it.
+            """
             raise SystemExit(ending.status) if ending.status else KeyboardInterrupt
 
         try:
@@ -108,7 +111,10 @@ def _start(
 
 
 def _comes_from_terminal(number: int) -> bool:
-    """A terminal sends Ctrl-C to the build itself, and a second one would cut its clean-up short."""
+    """Tells whether a signal may come from the terminal, and so must not be passed on.
+
+    A terminal sends Ctrl-C to the build itself, and a second one would cut its clean-up short.
+    """
     if sys.platform == "win32" or number not in (signal.SIGINT, signal.SIGQUIT):
         return False
     try:

@@ -52,13 +52,19 @@ class Project:
 
 
 def open_project(command: Sequence[str], given: Settings, recipe_file: str | None = None) -> Project:
-    """`recipe_file` is as for `find_saved`. Raises UsageError."""
+    """Recognises a command, and gives its project with the recipe file that it starts from.
+
+    `recipe_file` is as for `find_saved`. Raises UsageError.
+    """
     tool = recognise(command)
     return project_of(tool, given, find_saved(tool.project, recipe_file))
 
 
 def project_of(tool: BuildTool, given: Settings, saved: Saved | None, setting: str = "") -> Project:
-    """`setting` names the one to take the remembered needs of, if it is not the command's own."""
+    """Makes a build tool's project: its settings, its nvcc, its environment and what is remembered of it.
+
+    `setting` names the setting whose remembered needs to take, if it is not the command's own.
+    """
     usual = usual_nvcc(given, tool.python)
     memory = Memory(tool.project, setting or setting_of(tool, usual, given))
     is_chosen = bool(given.nvcc or given.cuda or setting)
@@ -140,7 +146,10 @@ def unaided(tool: BuildTool, environment: dict[str, str], settings: Settings, nv
 
 
 def own_nvcc(tool: BuildTool) -> str:
-    """Sees through a stand-in, which a folder has for its nvcc if it was configured in a shell with cures."""
+    """Names the nvcc that a build takes by itself.
+
+    Sees through a stand-in, which a folder has for its nvcc if it was configured in a shell with cures.
+    """
     nvcc = tool.own_nvcc()
     return read_stored(os.path.dirname(nvcc)).get(VARIABLES["--nvcc"], nvcc) if nvcc else ""
 

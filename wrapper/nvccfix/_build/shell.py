@@ -39,7 +39,10 @@ class Shell(BuildTool):
 
     @property
     def traits(self) -> Traits:
-        """A shell keeps paths as a build folder does, so it gets no alias in the temporary folder."""
+        """Describes the shell to the cures.
+
+        A shell keeps paths as a build folder does, so it gets no alias in the temporary folder.
+        """
         return replace(super().traits, builds_packages=self._builds_packages, keeps_paths=True)
 
     def setup_script(self) -> bytes:
@@ -48,7 +51,7 @@ class Shell(BuildTool):
         return b""
 
     def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
-        """Leaves out those that another project may have a use of its own for."""
+        """Lists the variables that get the toolkit's root, less those that another project may have its own use for."""
         return HOMES
 
 

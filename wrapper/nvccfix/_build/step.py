@@ -71,7 +71,10 @@ def open_step(tool: BuildTool, journal: str) -> Step:
 
 
 def run_step(command: Sequence[str], has_failed: bool = False) -> int | None:
-    """Gives the exit status, or None if the command is no step after all. `has_failed` if it has just been tried."""
+    """Runs the loop around one of a script's commands, and gives the exit status.
+
+    None if the command is no step after all. `has_failed` if it has just been tried.
+    """
     status = _status_of_step(command, has_failed)
     if status is not None and status < 0 and not WINDOWS:
         end_by_signal(-status)
@@ -123,7 +126,7 @@ def _loop(step: Step, attempts: Attempts, journal: str, cures: str) -> int:
 
 
 def _shortfalls(verdict: Verdict) -> dict[str, str]:
-    """Maps each that the step has met to what the run should say of it at its end, if anything."""
+    """Maps each shortfall that the step has met to what the run should say of it at its end, if anything."""
     declined = verdict.declined if verdict.plan.build.settings.fetch else {}
     still_there = (problem for problem in verdict.examination.problems if problem.severity == "shortfall")
     messages = {each.key: "; ".join(filter(None, [each.message, declined.get(each.fault)])) for each in still_there}

@@ -88,7 +88,7 @@ def publish(
 
 
 def script_of(journal: str) -> Script:
-    """Raises OSError if the run is over."""
+    """Reads what the script's run has left for its steps. Raises OSError if the run is over."""
     script: Script = pickle.loads(Path(journal + _SCRIPT).read_bytes())
     return script
 

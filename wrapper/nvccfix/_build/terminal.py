@@ -17,7 +17,10 @@ _OUTPUT_MODES, _LOCAL_MODES = 1, 3
 
 
 class Terminal:
-    """The build writes to `sink`, and what it writes comes out of `source`."""
+    """A pseudo-terminal between the build and the user's terminal.
+
+    The build writes to `sink`, and what it writes comes out of `source`.
+    """
 
     def __init__(self, real: int) -> None:
         self._real = real
@@ -51,7 +54,10 @@ class Terminal:
             self._had_keys = has_keys
 
     def _is_being_read(self) -> bool:
-        """Linux lets one process read a terminal at a time, and turns away a second that will not wait."""
+        """Tells whether a program is waiting for keys on our terminal, while the run is in the foreground.
+
+        Linux lets one process read a terminal at a time, and turns away a second that will not wait.
+        """
         ours = os.open(os.ttyname(self.sink), os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
         try:
             os.read(ours, 0)

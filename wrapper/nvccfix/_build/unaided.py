@@ -53,7 +53,7 @@ def _writing_to(folder: str, words: list[str]) -> list[str]:
 
 
 def _environment(call: CompilerCall, plan: BuildPlan) -> dict[str, str]:
-    """Gives the user's, with the search paths that the build had set for the call."""
+    """Gives the user's environment, with the search paths that the build had set for the call."""
     added, environment = plan.conditions.environment, dict(plan.build.environment)
     for name, value in call.searched.items():
         ours = {*added.prepended.get(name, ()), *added.appended.get(name, ())}

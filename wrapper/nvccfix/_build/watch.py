@@ -23,7 +23,10 @@ class CannotWatch(Exception):
 
 
 def find_library(scratch: str) -> str:
-    """Compiled on first use. It is copied to `scratch` where the cache's path cannot be preloaded."""
+    """Gives the path of the library to preload, and compiles it on first use. Raises CannotWatch.
+
+    It is copied to `scratch` where the cache's path cannot be preloaded.
+    """
     if sys.platform != "linux":
         raise CannotWatch("this is not Linux")
     name = f"{digest(_SOURCE.read_bytes(), _FLAGS, os.uname().machine)}-{LIBRARY_NAME}"
@@ -67,7 +70,10 @@ def _compile(library: str) -> None:
 
 
 def _loads(library: str) -> bool:
-    """The loader only warns of a library that is damaged or lies in a `noexec` folder."""
+    """Tells whether a library can be preloaded, by trying it.
+
+    The loader only warns of a library that is damaged or lies in a `noexec` folder.
+    """
     if not os.path.exists(library) or not _SEPARATORS.isdisjoint(library):
         return False
     reply = probe(["/bin/sh", "-c", ":"], environment={"LD_PRELOAD": library})

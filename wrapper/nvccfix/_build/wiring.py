@@ -121,7 +121,7 @@ class Wiring:
 
 
 def lasting_settings(settings: Settings) -> Settings:
-    """Leaves out those that steer only one run."""
+    """Gives the settings to store, without those that steer only one run."""
     return Settings({name: value for name, value in settings.variables.items() if name not in _NOT_STORED})
 
 

@@ -67,7 +67,10 @@ class CMakeSearches:
         return [part for part in dict.fromkeys(lacking) if part in USUAL_PARTS and part not in found]
 
     def _part_of(self, variable: str) -> str:
-        """CMake's own modules search for every library, so theirs count only where the project asks about one."""
+        """Gives the part of CUDA that a variable is to hold, if any.
+
+        CMake's own modules search for every library, so theirs count only where the project asks about one.
+        """
         library = variable.removeprefix("CUDA_").removesuffix("_LIBRARY")
         asked = rf"(?:\b[Ii][Ff]\s*\([^()]*\b{variable}|TARGET\s+CUDA::{library})\b"
         is_asked = library != variable and part_named(library.removesuffix("_driver")) and re.search(asked, self._text)

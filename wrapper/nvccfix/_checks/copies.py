@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 
 class Copies:
-    """Each method yields only files that `needer` could load."""
+    """Finds the copies of a library on this machine. Each method yields only files that `needer` could load."""
 
     def __init__(self, hosts: Hosts) -> None:
         self._hosts = hosts
 
     @cached_property
     def packages(self) -> "list[PythonPackage]":
-        """All that the Python has installed."""
+        """Lists the packages that the Python has installed."""
         from nvccfix._checks.packages import installed_packages
 
         return installed_packages(self._hosts.import_folders)
@@ -32,7 +32,7 @@ class Copies:
         return next((package for package in self.packages if package.holds(path)), None)
 
     def among(self, name: str, needer: Linked, subject: Subject, others: Sequence[Subject]) -> Iterator[str]:
-        """In the subject's package, or among the files that are inspected with it."""
+        """Yields the copies in the subject's package, and among the files that are inspected with it."""
         own = subject.package.libraries.items() if subject.package else ()
         paths = [path for file_name, path in own if _is_same(file_name, name)]
         for other in others:
@@ -79,7 +79,7 @@ class Copies:
 
 
 def is_stub(path: str) -> bool:
-    """One of the empty libraries that a toolkit has for the linker."""
+    """Tells whether a file is one of the empty libraries that a toolkit has for the linker."""
     return os.path.basename(os.path.dirname(os.path.realpath(path))) == "stubs"
 
 

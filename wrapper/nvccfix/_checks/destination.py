@@ -9,7 +9,10 @@ from nvccfix._toolchain.gpus import Driver, local_gpus, remembered_driver
 
 @dataclass(frozen=True)
 class Destination:
-    """`python` imports the extensions. `gpus` are names such as `86` or `90a`, and may be those the user asked for."""
+    """The machine on which a built file is going to run.
+
+    `python` imports the extensions. `gpus` are names such as `86` or `90a`, and may be those the user asked for.
+    """
 
     python: str | None = None
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -19,7 +22,7 @@ class Destination:
 
     @classmethod
     def here(cls, python: str | None, arch: str = "", environment: Mapping[str, str] | None = None) -> "Destination":
-        """This machine. `arch` is `Settings.arch`, and takes the place of its GPUs."""
+        """Describes this machine. `arch` is `Settings.arch`, and takes the place of its GPUs."""
         names = arch.split(",") if arch else ["native"]
         gpus = (str(gpu) for name in names for gpu in (local_gpus() if name == "native" else [name]))
         variables = os.environ if environment is None else environment

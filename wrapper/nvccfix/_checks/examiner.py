@@ -24,7 +24,7 @@ from nvccfix._checks.verdict import ExaminedFile
 
 
 class Examiner:
-    """`only_cuda` is as for `inspect_files`."""
+    """Judges whether files would load and run at a destination. `only_cuda` is as for `inspect_files`."""
 
     def __init__(self, destination: Destination, shelf: Shelf, only_cuda: bool) -> None:
         self._destination = destination
@@ -36,7 +36,7 @@ class Examiner:
         self._remedies = Remedies(destination, self._hosts)
 
     def verdict(self, subject: Subject, others: Sequence[Subject]) -> ExaminedFile:
-        """`others` are inspected with it."""
+        """Examines one file's GPU code and its loading. `others` are inspected with it."""
         code, destination, system = subject.code, self._destination, foreign_system(subject)
         if system:  # this machine's GPUs and driver say nothing about it
             destination = replace(destination, gpus=destination.gpus if destination.gpus_are_asked else (), driver=None)
@@ -75,7 +75,7 @@ class Examiner:
         return ExaminedFile(subject, replace(file, needed=tuple(_needed(opening.load)), loads=loads), loading, fit)
 
     def without_cuda(self, subjects: Sequence[Subject]) -> list[FileFinding]:
-        """For files of which none uses CUDA itself. It may still be in a library that one of them needs."""
+        """Reports that none of these files has CUDA code, unless it is in a library that one of them needs."""
         for subject in subjects:
             if subject.kind in ("program", "library") and self._reaches_cuda(subject, subjects):
                 return []
@@ -112,7 +112,10 @@ class Examiner:
         return load_findings(Case(subject, opening, others, self._hosts, self._copies, self._remedies))
 
     def _fit_of_libraries(self, subject: Subject, load: Load, others: Sequence[Subject]) -> Iterator[FileFinding]:
-        """A file with no kernels of its own often has them in a library of the same project."""
+        """Checks the GPU code of the libraries that a file links.
+
+        A file with no kernels of its own often has them in a library of the same project.
+        """
         if subject.code.modules or subject.package or not self._destination.gpus:
             return
         inspected = {os.path.realpath(each.path) for each in others}

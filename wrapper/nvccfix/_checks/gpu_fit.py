@@ -49,7 +49,10 @@ def gpu_findings(subject: Subject, destination: Destination, remedies: Remedies)
 
 
 def is_for_one_gpu(module: Module) -> bool:
-    """Code such as sm_90a's is written for that GPU, and is not called on others."""
+    """Tells whether a module has code only for targets that end in a letter.
+
+    Code such as sm_90a's is written for that GPU, and is not called on others.
+    """
     return not any(name.isdigit() for _, name in module.codes)
 
 
@@ -59,7 +62,10 @@ def _runs(module: Module, gpu: str, driver: Version | None) -> bool:
 
 
 def _is_after_driver(subject: Subject, driver: Version | None) -> bool:
-    """A driver runs the runtime and the machine code of any release with its own major version."""
+    """Tells whether a file is for a later major release of CUDA than the driver.
+
+    A driver runs the runtime and the machine code of any release with its own major version.
+    """
     return bool(driver and subject.cuda and subject.cuda[0] > driver[0])
 
 

@@ -31,7 +31,7 @@ _NOT_BINARY = "is not a program, library, object, archive or wheel"
 
 
 def inspect_files(paths: Iterable[str], destination: Destination, *, only_cuda: bool = False) -> Inspection:
-    """Takes programs, libraries, objects, archives, wheels, and folders of them.
+    """Inspects programs, libraries, objects, archives, wheels, and folders of them.
 
     `only_cuda` is for the results of a build. A file that uses neither CUDA nor PyTorch then gets an empty record, the
     files are weighed together, and a library that belongs to neither is not missed: a host or an install may bring it.
@@ -160,7 +160,10 @@ class Inspector:
         return findings + [each for package, own in by_package.items() if package for each in weigh_package(own)]
 
     def _without_cuda(self, verdicts: list[ExaminedFile]) -> list[FileFinding]:
-        """Only where the user named GPUs is it a fault to have nothing for them."""
+        """Reports that nothing inspected has CUDA code.
+
+        Only where the user named GPUs is it a fault to have nothing for them.
+        """
         subjects = [each.subject for each in verdicts]
         if not self._destination.gpus_are_asked or not subjects or self._unreadable:
             return []
@@ -203,7 +206,10 @@ def site_of(path: str) -> str:
 
 
 def _binaries_in(top: str, on_error: Callable[[OSError], None]) -> Iterator[str]:
-    """Leaves out hidden folders, Python environments, and links, whose targets are either here too or not ours."""
+    """Yields the binary files below a folder.
+
+    Leaves out hidden folders, Python environments, and links, whose targets are either here too or not ours.
+    """
     for folder, children, names in os.walk(top, onerror=on_error):
         inner = (name for name in children if not name.startswith(".") or name == ".libs")
         paths = {name: os.path.join(folder, name) for name in inner}

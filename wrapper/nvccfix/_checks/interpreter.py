@@ -17,7 +17,10 @@ for fact in facts + tuple(_imp.extension_suffixes()): print({_MARK!r} + fact)
 
 @dataclass(frozen=True)
 class Interpreter:
-    """`program` is the binary behind any shim or virtual environment, and `version` is written as in `311`."""
+    """A Python, as it describes itself.
+
+    `program` is the binary behind any shim or virtual environment, and `version` is written as in `311`.
+    """
 
     program: str
     prefix: str
@@ -29,7 +32,7 @@ class Interpreter:
         return f"Python {self.version[0]}.{self.version[1:]}"
 
     def imports(self, path: str) -> bool:
-        """False for an extension whose name says that it is for another Python."""
+        """Tells whether it may import an extension: not if the file's name says that it is for another Python."""
         tagged = re.search(r"\.(cpython-|cp\d|pypy)[\w-]+\.(so|pyd)$", path)
         return not tagged or tagged[0] in self.suffixes
 
@@ -43,7 +46,7 @@ class Interpreter:
 
 @cache
 def describe_python(python: str) -> Interpreter | None:
-    """None if it does not answer."""
+    """Asks a Python for its folders, its version and its extensions' suffixes. None if it does not answer."""
     reply = probe([python, "-X", "utf8", "-c", _QUESTION], encoding="utf-8")
     lines = reply.output.splitlines() if reply and not reply.status else []
     facts = [line.removeprefix(_MARK) for line in lines if line.startswith(_MARK)]

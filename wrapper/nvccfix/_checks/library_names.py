@@ -30,25 +30,28 @@ def is_driver_library(name: str) -> bool:
 
 
 def is_compilers_library(name: str) -> bool:
-    """One of the C and C++ runtimes."""
+    """Tells whether a library is one of the C and C++ runtimes."""
     return bool(_RUNTIME_LIBRARY.match(name))
 
 
 @cache
 def cuda_component(name: str) -> CudaComponent | None:
-    """Also for a path, and for a copy that a wheel bundles under another name."""
+    """Finds a library's component. Also takes a path, and a copy that a wheel bundles under another name."""
     name = os.path.basename(name)
     return by_library(_HASH.sub("", name)) or (COMPONENTS["driver"] if is_driver_library(name) else None)
 
 
 def cuda_major(names: tuple[str, ...]) -> int | None:
-    """The release of the runtime or cuBLAS among these. Other libraries are numbered in ways of their own."""
+    """Reads CUDA's major release from the runtime or cuBLAS among these. Other libraries have numbers of their own."""
     numbers = (re.match(r"(?:lib)?(?:cudart|cublas)(?:\.so\.|64_)(1\d|[89])", _HASH.sub("", name)) for name in names)
     return next((int(number[1]) for number in numbers if number), None)
 
 
-def majors_with(library: str) -> tuple[int, ...]:
-    """The major releases of CUDA that have a library of this very name. Empty if all do, or it is not known."""
+def majors_with_original(library: str) -> tuple[int, ...]:
+    """Gives the major releases of CUDA that have a library, or the original of a wheel's renamed copy.
+
+    Empty if all do, or it is not known.
+    """
     return components.majors_with(_HASH.sub("", library))
 
 
@@ -57,7 +60,7 @@ def is_torch_symbol(symbol: str) -> bool:
 
 
 def is_standard_symbol(symbol: str) -> bool:
-    """One of libstdc++'s."""
+    """Tells whether a symbol is one of libstdc++'s."""
     return bool(_STANDARD_SYMBOL.match(symbol))
 
 

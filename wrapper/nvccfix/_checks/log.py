@@ -34,7 +34,7 @@ _CHECK = re.compile(r"(test|\[) ")
 
 @dataclass
 class LogReading:
-    """The diagnosis is for the user, and the problems for the cures."""
+    """What a log has shown: a diagnosis for the user, and problems for the cures."""
 
     diagnosis: Diagnosis
     problems: list[Problem]

@@ -19,7 +19,10 @@ _MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
 
 @dataclass(frozen=True)
 class Opening:
-    """`is_guess` if it belongs in a Python and none is known. `torch_failure` is that of `import torch` itself."""
+    """A file's load, and how the process for it was chosen.
+
+    `is_guess` if it belongs in a Python and none is known. `torch_failure` is that of `import torch` itself.
+    """
 
     load: Load
     is_extension: bool = False
@@ -30,7 +33,7 @@ class Opening:
 
 
 def foreign_system(subject: Subject) -> str:
-    """What it was built for, if that is not this machine; otherwise empty."""
+    """Names the system that a file was built for, if that is not this machine; otherwise empty."""
     linked, machine = subject.linked, platform.machine().lower()
     if not linked:
         return ""
@@ -56,7 +59,7 @@ def other_python(subject: Subject, hosts: Hosts) -> str:
 
 
 def open_file(subject: Subject, others: Sequence[Subject], hosts: Hosts, copies: Copies) -> Opening:
-    """`others` are inspected with it."""
+    """Loads a file where it belongs: alone, in Python, or after `import torch`. `others` are inspected with it."""
     if subject.kind == "program":
         return Opening(hosts.start(subject.path))
     is_extension = any(name.startswith(b"PyInit_") for name in hosts.empty.shelf.exports(subject.path))
@@ -88,7 +91,10 @@ def open_file(subject: Subject, others: Sequence[Subject], hosts: Hosts, copies:
 
 
 def _torch_folder(subject: Subject, hosts: Hosts) -> str:
-    """A wheel of PyTorch is loaded with its own libraries, not with the installed ones."""
+    """Gives the folder of the PyTorch to load a file with.
+
+    A wheel of PyTorch is loaded with its own libraries, not with the installed ones.
+    """
     if subject.package and subject.package.name == "torch":
         return os.path.join(subject.package.folder, "torch")
     return hosts.torch.folder if hosts.torch else ""
@@ -97,12 +103,15 @@ def _torch_folder(subject: Subject, hosts: Hosts) -> str:
 def _fallback(
     subject: Subject, others: Sequence[Subject], copies: Copies, in_python: bool, is_extension: bool
 ) -> Fallback:
-    """What is taken to be in the process by the time that a library is opened, though no binary shows it."""
+    """Makes the last-resort search, for libraries that are taken to be loaded though no binary shows it."""
     package, linked = subject.package, subject.linked
     assert linked
 
     def may_be_loaded(name: str) -> bool:
-        """An extension is imported as it stands, so something must have opened its sibling before."""
+        """Tells whether a sibling library may be in the process already.
+
+        An extension is imported as it stands, so something must have opened its sibling before.
+        """
         users = (each.linked for each in others if each is not subject and each.linked and name in each.needed)
         return not package or package.opens_libraries or any(user.rpath or user.runpath for user in users)
 

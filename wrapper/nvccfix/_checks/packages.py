@@ -37,7 +37,10 @@ class InstallSource:
 
 
 class PythonPackage:
-    """`folder` is the one on `sys.path`. For a `wheel`, it is where that was unpacked, and `members` are its files."""
+    """A Python package, installed or in a wheel.
+
+    `folder` is the one on `sys.path`. For a `wheel`, it is where that was unpacked, and `members` are its files.
+    """
 
     def __init__(self, distribution: metadata.Distribution, wheel: str = "", members: Sequence[str] = ()) -> None:
         self._distribution = distribution
@@ -54,7 +57,7 @@ class PythonPackage:
 
     @property
     def key(self) -> str:
-        """Its name as `requirements` spell it."""
+        """Gives its name as `requirements` spell it."""
         return canonicalize_name(self.name)
 
     @cached_property
@@ -67,12 +70,12 @@ class PythonPackage:
 
     @cached_property
     def tags(self) -> list[str]:
-        """Those of the wheel that it came from, such as `cp311-cp311-linux_x86_64`."""
+        """Lists the tags of the wheel that it came from, such as `cp311-cp311-linux_x86_64`."""
         return re.findall(r"(?m)^Tag: *(\S+-\S+-\S+)", self._text("WHEEL"))
 
     @cached_property
     def requirements(self) -> dict[str, Requirement]:
-        """By canonical name, without those of extras and of other systems."""
+        """Gives what it requires by canonical name, without the requirements of extras and of other systems."""
         found: dict[str, Requirement] = {}
         for line in self._field("Requires-Dist"):
             try:
@@ -85,7 +88,7 @@ class PythonPackage:
 
     @cached_property
     def origin(self) -> InstallSource | None:
-        """None for a package from an index."""
+        """Gives the path or address that it was installed from. None for a package from an index."""
         try:
             return _origin(json.loads(self._text("direct_url.json")))
         except (ValueError, KeyError, TypeError, AttributeError):
@@ -95,7 +98,7 @@ class PythonPackage:
 
     @cached_property
     def files(self) -> list[str]:
-        """Relative to `folder`, or absolute. Those of an editable install lie in its project."""
+        """Lists its files, relative to `folder` or absolute. Those of an editable install lie in its project."""
         listed = list(self._members)
         try:
             listed = listed or [row[0] for row in csv.reader(self._text("RECORD").splitlines()) if row]
@@ -109,7 +112,7 @@ class PythonPackage:
 
     @cached_property
     def binaries(self) -> list[str]:
-        """With those named as extensions, whatever they hold: one that is cut short must not go unseen."""
+        """Lists its binary files, and any that is named as an extension: one that is cut short must not go unseen."""
         paths = dict.fromkeys(
             self.path_of(name) for name in self.files if not name.endswith(_SOURCES) and has_binary_name(name)
         )
@@ -117,12 +120,12 @@ class PythonPackage:
 
     @cached_property
     def library_paths(self) -> list[str]:
-        """Its shared libraries, going by their names alone."""
+        """Lists its shared libraries, going by their names alone."""
         return [self.path_of(name) for name in self.files if not name.endswith(_SOURCES) and has_library_name(name)]
 
     @cached_property
     def libraries(self) -> dict[str, str]:
-        """The same, by file name."""
+        """Maps the file name of each of its shared libraries to the path."""
         return {os.path.basename(path): path for path in self.library_paths}
 
     @cached_property
@@ -132,12 +135,12 @@ class PythonPackage:
 
     @cached_property
     def opens_cuda(self) -> bool:
-        """Whether it may do so for CUDA's libraries, as CuPy and ONNX Runtime do."""
+        """Tells whether its Python code may load CUDA's libraries by itself, as CuPy and ONNX Runtime do."""
         return any(_holds(source, _OPENS_LIBRARIES) and _holds(source, _NAMES_CUDA) for source in self._sources())
 
     @cached_property
     def opens_cuda_wheels(self) -> bool:
-        """Whether it looks for them in NVIDIA's wheels. Others look only in a toolkit."""
+        """Tells whether its Python code looks for libraries in NVIDIA's wheels. Others look only in a toolkit."""
         signs = (b"pathfinder", b'"nvidia"', b"'nvidia'", b"import nvidia")
         return any(_holds(source, _OPENS_LIBRARIES) and _holds(source, signs) for source in self._sources())
 
@@ -174,7 +177,7 @@ class PythonPackage:
 
     @cached_property
     def _headers(self) -> str:
-        """Without the description, which is most of the file."""
+        """Reads its metadata without the description, which is most of the file."""
         return (self._text("METADATA") or self._text("PKG-INFO")).removeprefix("\ufeff").partition("\n\n")[0]
 
     def _field(self, name: str) -> list[str]:
@@ -186,7 +189,7 @@ def is_named_as_extension(path: str) -> bool:
 
 
 def installed_packages(folders: Sequence[str]) -> list[PythonPackage]:
-    """Without the folders that pip marks with a `~` when it cannot remove them."""
+    """Lists the packages in these folders, less those that pip marks with a `~` when it cannot remove them."""
     paths = (Path(folder, name) for folder in folders for name in list_folder(folder) if _METADATA.fullmatch(name))
     return [PythonPackage(metadata.PathDistribution(path)) for path in paths]
 
@@ -196,7 +199,7 @@ def installed_package(name: str, folders: Sequence[str]) -> PythonPackage | None
 
 
 def find_package(name: str, python: str) -> PythonPackage | None:
-    """Takes the name that pip knows, or else the one that is imported."""
+    """Finds an installed package by the name that pip knows, or else by the one that is imported."""
     folders = import_folders(python)
     if package := installed_package(name, folders):
         return package
@@ -211,7 +214,7 @@ def package_binaries(name: str, python: str) -> list[str] | None:
 
 
 def package_in_wheel(wheel: str, folder: str, members: Sequence[str]) -> PythonPackage:
-    """`folder` is where it was unpacked."""
+    """Reads the package of a wheel that was unpacked in `folder`."""
     info = next((name for name in list_folder(folder) if name.endswith(".dist-info")), ".dist-info")
     return PythonPackage(metadata.PathDistribution(Path(folder, info)), wheel, members)
 
@@ -235,7 +238,7 @@ def _origin(record: dict[str, dict[str, str]]) -> InstallSource:
 
 
 def _files_of(root: str, modules: list[str]) -> Iterator[str]:
-    """Those of these top-level modules and packages."""
+    """Yields the files of these top-level modules and packages."""
     for name in list_folder(root) if modules else []:
         if name.partition(".")[0] in modules:
             path = os.path.join(root, name)

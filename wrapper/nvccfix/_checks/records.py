@@ -26,7 +26,9 @@ class NeededLibrary:
 
 @dataclass(frozen=True)
 class BuiltFile:
-    """`path` of a wheel's member is the wheel's, followed by the member's.
+    """What an inspection has learnt of one file.
+
+    `path` of a wheel's member is the wheel's, followed by the member's.
 
     sass, ptx:    what cuobjdump lists, in ascending order.
     kernels:      those of them that hold a kernel, such as `("sm", "86")`. A link adds empty code for nvcc's default.
@@ -87,7 +89,7 @@ class FileFinding:
 
 @dataclass(frozen=True)
 class Unreadable:
-    """`reason` follows the file's name, as in "is cut short"."""
+    """A file that could not be read. `reason` follows the file's name, as in "is cut short"."""
 
     path: str
     reason: str

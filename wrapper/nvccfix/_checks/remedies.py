@@ -10,7 +10,7 @@ from nvccfix._base.messages import BUILD_COMMAND
 from nvccfix._base.programs import WINDOWS, list_folder, which
 from nvccfix._base.releases import dotted
 from nvccfix._checks.destination import Destination
-from nvccfix._checks.library_names import majors_with
+from nvccfix._checks.library_names import majors_with_original
 from nvccfix._checks.loader.hosts import Hosts
 from nvccfix._checks.records import Source
 from nvccfix._checks.subject import Subject
@@ -55,7 +55,7 @@ def update_driver_or(advice: str) -> str:
 
 
 def reinstall(package: "PythonPackage | None", python: str | None) -> str:
-    """For a package with a damaged file."""
+    """Advises installing a package with a damaged file again."""
     if not package or package.wheel:
         return "Install or build it again."
     if package.installer == "conda":
@@ -75,7 +75,7 @@ class Remedies:
         self._hosts = hosts
 
     def rebuild(self, subject: Subject, *options: str) -> str:
-        """`options` are those of `nvccfix run`."""
+        """Advises building a file again under `nvccfix run`, with these `options`."""
         run, package = typed("nvccfix", "run", *options, "--"), subject.package
         if not package or (package.wheel and _was_built_here(package)):
             return f"Build it again from clean: `{run} {BUILD_COMMAND}`."
@@ -96,7 +96,7 @@ class Remedies:
         return f"{start}: `{run} {self._pip(package, *words)}`."
 
     def fit_torch(self, subject: Subject) -> str:
-        """For an extension that was built for another PyTorch."""
+        """Advises on an extension that was built for another PyTorch."""
         package, torch = subject.package, self._hosts.torch
         if package and package.name == "torch":
             return reinstall(package, self._destination.python)
@@ -117,7 +117,7 @@ class Remedies:
         return f"Install it, `{command}`, or name the Python that has it with `nvccfix inspect --python PATH`."
 
     def serve_gpu(self, subject: Subject, gpu: str, is_newer: bool) -> str:
-        """`is_newer` if the GPU came after all of the file's code."""
+        """Advises on a file that has no code for a GPU. `is_newer` if the GPU came after all of the file's code."""
         package = subject.package
         if package and package.name == "torch":
             return self.cuda_torch()
@@ -129,7 +129,7 @@ class Remedies:
         return self.rebuild(subject, "--arch", ",".join(self._destination.gpus) or gpu)
 
     def fit_driver(self, subject: Subject, driver: tuple[int, int]) -> str:
-        """For a file whose CUDA is of a later major release than the driver's."""
+        """Advises on a file whose CUDA is of a later major release than the driver's."""
         package = subject.package
         if package and package.name == "torch":
             return update_driver_or(self.cuda_torch())
@@ -144,7 +144,7 @@ class Remedies:
         return update_driver_or(advice or self.rebuild(subject, "--fetch", "--cuda", str(driver[0])))
 
     def reach(self, subject: Subject, copy: str, instead_of: Source | None = None, in_python: bool = False) -> str:
-        """Makes the loader take `copy`. `instead_of` is how it comes by another one now."""
+        """Advises how to make the loader take `copy`. `instead_of` is how it comes by another one now."""
         folder = os.path.dirname(copy)
         if not WINDOWS:
             # LD_LIBRARY_PATH loses to RPATH, and to a library that is opened by its path.
@@ -160,7 +160,7 @@ class Remedies:
     def install_component(
         self, subject: Subject, component: CudaComponent, library: str, in_python: bool, upgrade: bool = False
     ) -> str:
-        """For one of CUDA's libraries of which this machine has no copy that would do."""
+        """Advises how to get one of CUDA's libraries, of which this machine has no copy that would do."""
         if subject.kind == "program" or not in_python:
             command = typed(_as_command(subject.shown)) if subject.kind == "program" else "COMMAND"
             return f"Let nvccfix download it: `nvccfix run --fetch -- {command}`."
@@ -202,11 +202,11 @@ class Remedies:
         """The major release of CUDA whose `library` the subject wants; 0 if nothing tells."""
         torch, named = self._hosts.torch, _CUDA_IN_NAME.search(subject.package_name)
         likely = [*subject.cuda[:1], *([int(named[0])] if named else []), *((torch and torch.cuda) or ())[:1]]
-        possible = majors_with(library)
+        possible = majors_with_original(library)
         return next((major for major in likely if major in possible or not possible), max(possible, default=0))
 
     def update_runtime(self, subject: Subject, library: str) -> str:
-        """For a C or C++ runtime that is too old or missing. `library` is its path or name."""
+        """Advises on a C or C++ runtime that is too old or missing. `library` is its path or name."""
         name = os.path.basename(library)
         if WINDOWS:
             return "Install the current Visual C++ Redistributable: `winget install Microsoft.VCRedist.2015+.x64`."
@@ -237,24 +237,27 @@ class Remedies:
         return package.installer if (package := self._installed(name)) else "pip"
 
     def _installed_version(self, name: str) -> str:
-        """The version in its metadata, which for PyPI's PyTorch lacks the `+cu130` that it gives itself."""
+        """Gives the version in a package's metadata. For PyPI's PyTorch it lacks the `+cu130` that it gives itself."""
         return package.version if (package := self._installed(name)) else ""
 
 
 def _left_by_setuptools(project: str) -> list[str]:
-    """It would install what these folders hold once more, since no source has changed."""
+    """Lists setuptools' build folders, whose content it would install once more since no source has changed."""
     build = os.path.join(project, "build")
     return [os.path.join(build, name) for name in list_folder(build) if re.match(r"(lib|temp)\.(linux|win)", name)]
 
 
 def _index(version: str) -> Sequence[str]:
-    """A version such as `2.6.0+cu126` is to be had only from PyTorch's own index."""
+    """Gives pip's option for PyTorch's own index, which alone has a version such as `2.6.0+cu126`."""
     variant = re.search(r"\+(cu\d+|cpu)$", version)
     return ("--extra-index-url", index_of(variant[1])) if variant else ()
 
 
 def _was_built_here(package: "PythonPackage") -> bool:
-    """No public index takes a wheel named for plain `linux`. Some makers rename theirs and leave the tags inside."""
+    """Tells whether a package was built from source, and not taken ready-made.
+
+    No public index takes a wheel named for plain `linux`. Some makers rename theirs and leave the tags inside.
+    """
     if package.wheel:
         return "-linux_" in os.path.basename(package.wheel) and not _index(package.version)
     return (

@@ -22,7 +22,10 @@ _MOST_NAMES = 3
 
 @dataclass
 class Result:
-    """`line` says what a sound result runs on and what it loads from elsewhere. `files` are those that use CUDA."""
+    """What the look at a build's result has found.
+
+    `line` says what a sound result runs on and what it loads from elsewhere. `files` are those that use CUDA.
+    """
 
     problems: list[Problem] = field(default_factory=list)
     files: list[BuiltFile] = field(default_factory=list)
@@ -32,7 +35,10 @@ class Result:
 def check_result(
     paths: Sequence[str], destination: Destination, object_folders: Sequence[str], lenders: Sequence[str]
 ) -> Result:
-    """`lenders` are folders outside the toolkit that a cure has had the result load libraries from."""
+    """Inspects the files that a build has made, and turns their faults into problems.
+
+    `lenders` are folders outside the toolkit that a cure has had the result load libraries from.
+    """
     inspection = inspect_files(paths, destination, only_cuda=True)
     files = [file for file in inspection.files if file.uses_cuda]
     # Whether it should have had any CUDA code depends on the goal, which only the build tool knows.

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """`shown` is its path for the user, and `path` the one to open. `linked` is None for an object or archive."""
+    """A file under inspection, as it was read.
+
+    `shown` is its path for the user, and `path` the one to open. `linked` is None for an object or archive.
+    """
 
     path: str
     shown: str

@@ -9,7 +9,7 @@ from nvccfix._checks.subject import Subject
 
 @dataclass(frozen=True, eq=False)
 class ExaminedFile:
-    """`fit` is about the GPUs and the driver's version."""
+    """One file with its findings. `fit` is about the GPUs and the driver's version."""
 
     subject: Subject
     file: BuiltFile

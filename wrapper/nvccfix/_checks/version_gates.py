@@ -70,7 +70,10 @@ class Gate:
 
 
 def version_gate(lines: Sequence[str], error: str, cuda: Version, folders: Sequence[str]) -> Gate | None:
-    """`lines` are the log's, and `error` is the message that the build stopped with. Files may lie below `folders`."""
+    """Finds the project's own test that has refused this release of CUDA, and the releases that pass it.
+
+    `lines` are the log's, and `error` is the message that the build stopped with. Files may lie below `folders`.
+    """
     for refuses, place in (*_in_sources(lines, folders), *((each, None) for each in _in_words(error))):
         with suppress(SyntaxError, ValueError, KeyError, ZeroDivisionError, RecursionError):  # it tests something else
             if refuses(cuda) and (passing := _nearest_passing(refuses, cuda)):
@@ -194,6 +197,6 @@ def _in_words(error: str) -> Iterator[Refuses]:
 
 
 def _outside(first: str, last: str, excludes_end: bool = False) -> Refuses:
-    """`12` stands for every 12.x."""
+    """Makes a test that refuses the releases outside a range. `12` stands for every 12.x."""
     low, high = (tuple(map(int, text.split("."))) for text in (first, last))
     return lambda release: release < low or (release >= high if excludes_end else release[: len(high)] > high)

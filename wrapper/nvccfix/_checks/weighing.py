@@ -14,7 +14,10 @@ from nvccfix._checks.verdict import ExaminedFile
 
 
 def weigh_build(verdicts: Sequence[ExaminedFile]) -> list[FileFinding]:
-    """For the files of a folder or a build. One that was plainly made for other GPUs is no fault if another serves."""
+    """Weighs the findings for the files of a folder or a build.
+
+    A file that was plainly made for other GPUs is no fault if another serves.
+    """
     findings: list[FileFinding] = []
     for verdict in verdicts:
         subject = verdict.subject
@@ -29,7 +32,10 @@ def weigh_build(verdicts: Sequence[ExaminedFile]) -> list[FileFinding]:
 
 
 def weigh_package(verdicts: Sequence[ExaminedFile]) -> list[FileFinding]:
-    """A package may have a library for each CUDA release or GPU, and plugins for software that few have installed."""
+    """Weighs the findings for a package's files, so that only those that matter count as faults.
+
+    A package may have a library for each CUDA release or GPU, and plugins for software that few have installed.
+    """
     ranked = sorted(verdicts, key=_rank, reverse=True)
     findings: list[FileFinding] = []
     spare: list[tuple[ExaminedFile, FileFinding]] = []
@@ -53,7 +59,10 @@ def weigh_package(verdicts: Sequence[ExaminedFile]) -> list[FileFinding]:
 
 
 def _rank(verdict: ExaminedFile) -> tuple[int, ...]:
-    """The highest is the file that the package is about. Where nothing else tells, one that loads is taken for it."""
+    """Ranks a package's file by how central it is.
+
+    The highest is the file that the package is about. Where nothing else tells, one that loads is taken for it.
+    """
     subject = verdict.subject
     is_bundled = bool(cuda_component(subject.name)) or os.path.dirname(subject.path).endswith(".libs")
     is_own_library = subject.kind == "library" and not is_bundled
@@ -76,7 +85,7 @@ def _is_spare(verdict: ExaminedFile, ranked: Sequence[ExaminedFile]) -> bool:
 
 
 def _is_add_on(finding: FileFinding) -> bool:
-    """A missing library that is no part of the toolkit, of PyTorch or of the compiler."""
+    """Tells whether a finding is about a missing library that is no part of the toolkit, PyTorch or the compiler."""
     if not finding.library or finding.loaded or finding.right_copy or finding.symbols:
         return False
     component = cuda_component(finding.library)
@@ -85,7 +94,10 @@ def _is_add_on(finding: FileFinding) -> bool:
 
 
 def _pattern(verdict: ExaminedFile) -> str:
-    """The same for builds of one library that differ in a version, such as libbitsandbytes_cuda118.so."""
+    """Gives a file's path with its numbers masked.
+
+    That is the same for builds of one library that differ in a version, such as libbitsandbytes_cuda118.so.
+    """
     package, path = verdict.subject.package, verdict.subject.path
     return re.sub(r"\d+", "0", os.path.relpath(path, package.folder) if package else path)
 
@@ -98,7 +110,7 @@ def _is_made_good(finding: FileFinding, verdicts: Sequence[ExaminedFile]) -> boo
 
 
 def _merged(findings: Iterable[FileFinding]) -> list[FileFinding]:
-    """One finding for each cause, however many files share it."""
+    """Merges findings into one for each cause, however many files share it."""
     alike: dict[tuple[object, ...], list[FileFinding]] = {}
     for each in findings:
         library = "torch" if each.rule == "torch-abi" or is_torch_library(each.library) else each.library

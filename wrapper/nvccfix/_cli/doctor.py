@@ -54,7 +54,7 @@ def examine_machine(settings: Settings, as_json: bool) -> int:
 
 
 def _toolkits(report: DoctorReport, settings: Settings, python: str) -> InstalledToolkit | None:
-    """The one that `run` starts with."""
+    """Reports the machine's toolkits, and gives the one that `run` starts with."""
     try:
         winner = InstalledToolkit(choose_nvcc(settings, python))
     except MissingCompiler as error:

@@ -37,7 +37,10 @@ def _gnu_compilers(report: DoctorReport, toolkit: InstalledToolkit, context: Con
 
 
 def _default_gnu_compiler(toolkit: InstalledToolkit, context: Context) -> str | None:
-    """conda names one in NVCC_PREPEND_FLAGS, and Debian puts a gcc beside nvcc, which wins over PATH."""
+    """Finds the host compiler that nvcc takes by default.
+
+    conda names one in NVCC_PREPEND_FLAGS, and Debian puts a gcc beside nvcc, which wins over PATH.
+    """
     try:
         named = parse_command(toolkit.nvcc, [], WINDOWS, os.environ, context.toolchain).host_compiler
     except ParseError:
@@ -58,7 +61,7 @@ def _msvc_compilers(report: DoctorReport, toolkit: InstalledToolkit, context: Co
 
 
 def _failure(argv: list[str], changes: dict[str, str]) -> str:
-    """The line that says why the test program does not build; empty if it does."""
+    """Builds the test program, and gives the line that says why that fails; empty if it works."""
     environment = {**os.environ, **changes}
     reply = probe(argv, files={"test.cu": _TEST_SOURCE}, environment=environment, seconds=SLOW_PROBE_SECONDS)
     if reply is None:

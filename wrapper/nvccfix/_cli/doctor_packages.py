@@ -17,7 +17,10 @@ _PARTS_OF_CUDA = {component.wheel_stem for component in COMPONENTS.values()} | {
 
 
 def audit_packages(report: DoctorReport, destination: Destination) -> None:
-    """NVIDIA's libraries get no row: they are checked as far as other packages load them."""
+    """Reports on each installed package that has CUDA or PyTorch binaries.
+
+    NVIDIA's libraries get no row: they are checked as far as other packages load them.
+    """
     inspector = Inspector(destination)
     first: dict[str, PythonPackage] = {}
     for package in installed_packages(import_folders(destination.python or "")):

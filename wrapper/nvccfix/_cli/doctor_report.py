@@ -13,7 +13,7 @@ from nvccfix._base.programs import WINDOWS
 
 @dataclass
 class Row:
-    """`ok` is None for a row that only informs."""
+    """One line of the report. `ok` is None for a row that only informs."""
 
     subject: str
     ok: bool | None
@@ -29,7 +29,10 @@ class MachineFault:
 
 @dataclass
 class DoctorReport:
-    """The fields are the keys of `--json`. `caveats` finish the sentence "It can compile CUDA, but"."""
+    """All that `doctor` has found.
+
+    The fields are the keys of `--json`. `caveats` finish the sentence "It can compile CUDA, but".
+    """
 
     findings: list[MachineFault] = field(default_factory=list)
     can_compile: bool = False
@@ -46,7 +49,7 @@ class DoctorReport:
 
 
 def _without_home(text: str) -> str:
-    """A home folder's name is the user's. A command must still work when it is pasted."""
+    """Replaces the home folder in a text, since it shows the user's name. A command must still work when pasted."""
     home = os.path.expanduser("~")
     if len(home) <= 3:
         return text

@@ -24,7 +24,10 @@ from nvccfix._toolchain.fetch.location import with_remedy
 
 
 def print_settings(shell: str | None, undo: bool, settings: Settings, recipe: str | None) -> int:
-    """Prints all or nothing, since a shell would take a part."""
+    """Prints the settings that give a shell its cures, or undo them.
+
+    It prints all or nothing, since a shell would take a part.
+    """
     spell = speller(shell)
     if RUN_VARIABLE in os.environ:
         say("this is a part of `nvccfix run`, which applies the cures itself, so nothing is changed")
@@ -49,7 +52,10 @@ def print_settings(shell: str | None, undo: bool, settings: Settings, recipe: st
 
 
 def _with_cures(own: Values, settings: Settings, recipe: str | None) -> Values:
-    """`own` are the shell's values from before an earlier call."""
+    """Gives the values that a shell must set to have the project's cures.
+
+    `own` are the shell's values from before an earlier call.
+    """
     check_enabled(settings)
     place = data_folder()
     tool, plan = _plan(settings, recipe)

@@ -49,7 +49,7 @@ def _active_python() -> str:
 
 
 def _named_python(named: str) -> str:
-    """Also takes the folder of an environment."""
+    """Finds the Python that --python names, which may be the folder of an environment. Raises UsageError."""
     inside = (os.path.join(named, *parts) for parts in (["bin", "python"], ["Scripts", "python"], ["python"]))
     python = next(filter(None, map(which, [*inside, named])), None)
     if not python:
@@ -60,7 +60,10 @@ def _named_python(named: str) -> str:
 
 
 def _package(thing: str, python: str) -> "PythonPackage | None":
-    """None for a path. A project's folder often bears its package's name, so a bare name means the package."""
+    """Finds the installed package that an argument names.
+
+    None for a path. A project's folder often bears its package's name, so a bare name means the package.
+    """
     is_name = bool(thing) and thing.replace("-", "_").replace(".", "_").isidentifier() and not thing.startswith(".")
     if is_name and not os.path.isfile(thing):
         from nvccfix._checks.packages import find_package

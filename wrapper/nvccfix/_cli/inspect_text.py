@@ -33,7 +33,7 @@ def describe_inspection(inspection: Inspection, destination: Destination) -> str
 
 
 def _findings(findings: Sequence[FileFinding]) -> Iterator[str]:
-    """Those that one command mends stand together."""
+    """Words the findings. Those that one command mends stand together."""
     by_advice: dict[str, list[FileFinding]] = {}
     for finding in findings:
         by_advice.setdefault(finding.advice, []).append(finding)
@@ -63,7 +63,10 @@ def _file(file: BuiltFile, destination: Destination) -> Iterator[str]:
 
 
 def _needs(files: Sequence[BuiltFile], inspection: Inspection) -> Iterator[str]:
-    """The libraries from outside. Those of the system are only counted, and indirect ones shown only if at fault."""
+    """Words the libraries from outside that the files need.
+
+    Those of the system share one line, and indirect ones are shown only if at fault.
+    """
     own = {os.path.abspath(file.path) for file in files}
     faulty = {finding.library for finding in inspection.faults}
     needed: dict[tuple[str, str | None], NeededLibrary] = {}
@@ -95,7 +98,7 @@ def _is_notable(needed: NeededLibrary) -> bool:
 
 
 def _conclusion(inspection: Inspection, destination: Destination) -> str:
-    """Claims no more than was checked."""
+    """Words the last line, which claims no more than was checked."""
     files = inspection.files
     if not files:
         return "There is no program, library, object or archive in it."

@@ -15,7 +15,10 @@ _UNCONFIRMED = "This nvcc is not on this machine, so its architectures and host 
 
 
 def describe_plan(plan: Plan, to_paste: Plan, pasted: Pasted, is_confirmed: bool) -> str:
-    """`to_paste` is the same plan with no options file, since a preview writes none."""
+    """Words a plan: its findings, and the command to paste.
+
+    `to_paste` is the same plan with no options file, since a preview writes none.
+    """
     spell = (pasted.expansions or Expansions(pasted.windows)).command_line
     lines = [line for finding in plan.findings for line in _describe_finding(finding, spell)]
     if plan.warning:

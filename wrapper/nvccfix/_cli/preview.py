@@ -133,7 +133,7 @@ def _from_entry(entry: Any, windows: bool | None, base: str) -> tuple[str, Paste
 
 @contextmanager
 def _working_in(folder: str) -> Iterator[None]:
-    """Relative paths in a command mean what they would in its own folder, if that is on this machine."""
+    """Works in a command's own folder if that is on this machine, so that its relative paths keep their meaning."""
     start = os.getcwd()
     if os.path.isdir(folder):
         os.chdir(folder)

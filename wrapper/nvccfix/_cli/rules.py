@@ -12,7 +12,10 @@ REPAIRED = frozenset([*RULES, *CURES])
 
 
 def page(name: str) -> str:
-    """One line of summary, then Markdown: the docstring of the rule or else of the fault, and that of the cure."""
+    """Gives a name's page: the docstring of the rule or else of the fault, and that of the cure.
+
+    It has one line of summary, and then Markdown.
+    """
     first = ((load if name in RULES else load_fault)(name).__doc__ or "").strip()
     return f"{first}\n\n**Under `run`.** {(cure_module(name).__doc__ or '').strip()}" if name in CURES else first
 

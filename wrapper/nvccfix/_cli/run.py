@@ -28,7 +28,10 @@ from nvccfix._tools.registry import recognise
 def run_build(
     command: Sequence[str], settings: Settings, *, retry: bool | None, forget: bool, stand_in: bool, recipe: str | None
 ) -> int:
-    """`recipe` is the file to start from: empty for none, and None for the project's own."""
+    """Carries out `nvccfix run`, and gives the exit status.
+
+    `recipe` is the file to start from: empty for none, and None for the project's own.
+    """
     leave_shell()
     check_enabled(settings)
     if forget:

@@ -29,7 +29,7 @@ _CONSEQUENCES = {
 
 
 def active_python() -> str:
-    """The one that a build would use, which is seldom the one that runs nvccfix."""
+    """Finds the Python that a build would use, which is seldom the one that runs nvccfix."""
     return which("python") or which("python3") or sys.executable
 
 

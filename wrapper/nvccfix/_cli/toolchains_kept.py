@@ -28,7 +28,10 @@ _PROJECT_FORMATS, _VIEW_FORMATS = (1, 2), (1,)
 
 @dataclass
 class KeptItem:
-    """The fields are keys of `--json`. `kind` is `fetched`, `view`, `stand-in`, `cures` or `index`."""
+    """One thing that nvccfix keeps on the disk.
+
+    The fields are keys of `--json`. `kind` is `fetched`, `view`, `stand-in`, `cures` or `index`.
+    """
 
     kind: str
     path: str
@@ -43,7 +46,10 @@ class KeptItem:
 
 
 def kept_things() -> list[KeptItem]:
-    """Lists it all. What a CMake or Meson folder points at is NEEDED, since the folder would break without it."""
+    """Lists all that nvccfix keeps, and who uses each thing.
+
+    What a CMake or Meson folder points at is NEEDED, since the folder would break without it.
+    """
     projects = {path: _record(path, _PROJECT_FORMATS) for path in _found(data_folder, "projects/*.json")}
     private = _found(data_folder, _VIEWS)
     views = {str(path.parent): _record(path, _VIEW_FORMATS) for path in (*_found(store_root, _VIEWS), *private)}
@@ -99,7 +105,7 @@ def _reached(text: str, things: list[KeptItem], contents: Mapping[str, str]) -> 
 
 
 def _mentions(text: str, path: str) -> bool:
-    """Goes by the last two names of the path, which every tool spells alike."""
+    """Tells whether a text names a path, going by the path's last two names, which every tool spells alike."""
     parent, name = os.path.basename(os.path.dirname(path)), os.path.basename(path)
     return re.search(rf"{re.escape(parent)}[/\\]+{re.escape(name)}(?![\w.-])", text) is not None
 
@@ -109,7 +115,10 @@ def _thing(kind: str, path: str, title: str, need: str) -> KeptItem:
 
 
 def _view(path: str, record: Mapping[str, Any], is_private: bool) -> KeptItem:
-    """One in a shared store is never unused: it may rest on folders that only another user or machine sees."""
+    """Describes a view, which is unused once all that it rests on has gone.
+
+    One in a shared store is never unused: it may rest on folders that only another user or machine sees.
+    """
     rests_on = record.get("rests_on")
     is_dead = isinstance(rests_on, list) and all(map(_is_gone, rests_on)) and is_private
     title = f"assembled around {record.get('nvcc') or record.get('library') or 'a toolkit'}"
@@ -122,7 +131,10 @@ def _cures(path: Path, record: Mapping[str, Any]) -> KeptItem:
 
 
 def _stand_in(path: str, settings: Mapping[str, str]) -> KeptItem:
-    """One that names no build folder is `run`'s, and any number of folders may point at its hook and programs."""
+    """Describes a stand-in, which is unused once its build folder has gone.
+
+    One that names no build folder is `run`'s, and any number of folders may point at its hook and programs.
+    """
     nvcc = settings.get(VARIABLES["--nvcc"])
     need = UNUSED if _is_gone(settings.get(BUILD_VARIABLE)) else NEEDED
     return _thing("stand-in", path, f"for {nvcc}" if nvcc else "with no toolkit of its own", need)
@@ -144,7 +156,7 @@ def _description(entry: Fetched) -> str:
 
 
 def _record(path: Path, formats: tuple[int, ...]) -> dict[str, Any]:
-    """Empty for one that is damaged or of a later format, which is then never taken for unused."""
+    """Reads a JSON record. Empty for one that is damaged or of a later format, which is then never taken for unused."""
     try:
         record = dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):

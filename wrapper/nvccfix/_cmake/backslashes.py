@@ -29,7 +29,7 @@ class _Role(Enum):
 
 @dataclass
 class FaultyPath:
-    """`separators` is empty unless the path can surely be mended."""
+    """A backslash fault in one argument. `separators` is empty unless the path can surely be mended."""
 
     position: int
     message: str
@@ -107,7 +107,10 @@ class _Piece:
         return None
 
     def _rejected(self, escape: re.Match[str]) -> FaultyPath | None:
-        """CMake refuses the file anyway, so little evidence of a path is needed."""
+        """Words the fault for an escape that CMake rejects, and mends it if the text is a path.
+
+        CMake refuses the file anyway, so little evidence of a path is needed.
+        """
         is_pattern = self.use is Use.PATTERN or _PATTERN_SYNTAX.search(self.text)
         if self.use is Use.PATH or self.server or _STARTS_AT_DRIVE.match(self.text):
             is_path = self.use is not Use.PATTERN or not _PATTERN_SYNTAX.search(self.text)
@@ -154,7 +157,7 @@ class _Piece:
         return is_name and escape[1] != "r" and escape.start() > 0 and " " not in self.text
 
     def _role(self, escape: re.Match[str]) -> _Role:
-        """For a backslash in a path that is known to be faulty."""
+        """Tells whether a backslash is a separator or an escape, in a path that is known to be faulty."""
         rest = self._after(escape)
         if escape[1] == ";":
             return _Role.SEPARATOR if _STARTS_AS_PATH.match(rest[1:]) or rest == ";" else _Role.DOUBTFUL

@@ -39,7 +39,10 @@ _PATH_FLAG = re.compile(
 
 
 def answer(words: list[str], stored: Mapping[str, str]) -> int:
-    """`stored` holds the settings of the `nvccfix run` that first configured the build, if one did."""
+    """Answers one question of the CMake module, as JSON on stdout.
+
+    `stored` holds the settings of the `nvccfix run` that first configured the build, if one did.
+    """
     if words == ["adopt"]:
         return _adopt()
     if cures := stored.get(CURES_VARIABLE):
@@ -98,7 +101,10 @@ def _argument(name: str) -> str:
 
 
 def _settings(of_run: Mapping[str, str]) -> Settings:
-    """The CMake variables count as what the folder has stored. One that is defined arrives with `=` in front."""
+    """Gathers the settings for a question.
+
+    The CMake variables count as what the folder has stored. One that is defined arrives with `=` in front.
+    """
     given = {name: _argument(name.replace("NVCCFIX", "SETTING")) for name in VARIABLES.values()}
     variables = settings_in_force({name: value[1:] for name, value in given.items() if value}, {}).variables
     if log := variables.get(VARIABLES["--log"]):
@@ -111,7 +117,10 @@ def _for_cmake(path: str) -> str:
 
 
 def _generated(nvcc: str, settings: Settings) -> Generated:
-    """Named for the build folder and not for the settings: a new compiler path would make CMake drop its cache."""
+    """Describes the folder of generated programs for this build.
+
+    It is named for the build folder and not for the settings: a new compiler path would make CMake drop its cache.
+    """
     build, cures = _argument("BUILD"), os.environ.get(_FOLDERS_CURES, "")
     # A stand-in holds links to the toolkit, which a careless removal of the build folder would follow.
     places = [os.path.dirname(cures)] if cures and not nvcc and not WINDOWS else []
@@ -141,7 +150,10 @@ def _launcher(settings: Settings) -> dict[str, object]:
 
 
 def _stand_in(settings: Settings) -> dict[str, object]:
-    """Empty for clang, or where there is no nvcc: CMake then goes its own way."""
+    """Answers with the nvcc to use and its stand-in.
+
+    Empty for clang, or where there is no nvcc: CMake then goes its own way.
+    """
     named = _argument("NVCC")
     try:
         nvcc = which(resolve(named, Options({}))[0]) if named else choose_nvcc(_cured(settings))
@@ -175,14 +187,14 @@ def _msbuild(settings: Settings) -> dict[str, object]:
 
 
 def _msbuild_stand_in(settings: Settings) -> None:
-    """MSBuild asks this, and shows whatever is printed."""
+    """Writes the stand-in for the nvcc that MSBuild has chosen. It answers nothing, since MSBuild would show that."""
     from nvccfix._launch.msbuild import write_stand_in
 
     write_stand_in(_argument("TEXT"), _argument("NVCC"))
 
 
 def _host_compiler(settings: Settings) -> dict[str, object]:
-    """What `host-compiler` would make of a compile, and whether C++ files would then be built for something else."""
+    """Answers what `host-compiler` would choose, and whether C++ files would then be built for something else."""
     named = _argument("CCBIN")
     plan = plan_host_compiler(resolve(_argument("NVCC"), Options({}))[0], named, _cured(settings))
     chosen, toolchain = plan.ccbin, LocalToolchain()
@@ -205,7 +217,7 @@ def _host_compiler(settings: Settings) -> dict[str, object]:
 
 
 def _mend(settings: Settings) -> dict[str, object]:
-    """Slashes for the backslashes in a path, or in the paths among flags."""
+    """Answers with slashes for the backslashes in a path, or in the paths among flags."""
 
     def mend(path: str) -> str:
         escaped = "," if WINDOWS or re.match(r"\W*[A-Za-z]:", path) else ESCAPED_ON_LINUX.replace('"', "")
@@ -218,7 +230,7 @@ def _mend(settings: Settings) -> dict[str, object]:
 
 
 def _fastlink(settings: Settings) -> dict[str, object]:
-    """Linker flags with /DEBUG:FASTLINK for /DEBUG:Full, unless the linker has no Fastlink."""
+    """Answers with /DEBUG:FASTLINK for /DEBUG:Full in linker flags, unless the linker has no Fastlink."""
     text, msc_ver = _argument("TEXT"), _argument("MSVC")
     if "debug-fastlink" in settings.disabled or (msc_ver and not Toolset("", f"14.{msc_ver[2:]}").has_fastlink):
         return {"text": text}

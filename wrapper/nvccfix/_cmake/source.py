@@ -45,7 +45,7 @@ def _masked(text: str) -> str:
 
 
 def invocations(text: str) -> Iterator[Invocation]:
-    """Bracket arguments are left out, since they have no escapes."""
+    """Yields the commands of a CMake source. Bracket arguments are left out, since they have no escapes."""
     name, depth, opened = "", 0, 0
     spans: list[tuple[int, int]] = []
     for token in tokenize(_masked(text)):

@@ -9,7 +9,10 @@ from nvccfix._toolchain.layout import toolkit_root
 
 
 def toolkit_for_msbuild(settings: Settings, toolset: str, earlier: str) -> str:
-    """Empty where CMake's own choice stands. `toolset` is the user's -T, and `earlier` the folder's last answer."""
+    """Chooses the toolkit's folder for a Visual Studio generator.
+
+    Empty where CMake's own choice stands. `toolset` is the user's -T, and `earlier` the folder's last answer.
+    """
     if RUN_VARIABLE in os.environ and settings.nvcc and (chosen := toolkit_root(settings.nvcc)):
         return chosen
     if os.path.isdir(earlier):
@@ -22,7 +25,7 @@ def toolkit_for_msbuild(settings: Settings, toolset: str, earlier: str) -> str:
 
 
 def with_toolkit(toolset: str, root: str) -> str:
-    """Empty if -T cannot name this toolkit."""
+    """Puts a toolkit into the value of -T. Empty if -T cannot name this toolkit."""
     if not root or "," in root or not has_integration(root):
         return ""
     return ",".join(

@@ -62,7 +62,7 @@ def number_of(name: str) -> int:
 
 
 def _read_codes(text: str, default_kind: str) -> list[Code]:
-    """Takes nvcc's spelling, and PyTorch's `8.6+PTX` and CMake's `86-real`."""
+    """Reads one architecture in nvcc's spelling, or as PyTorch's `8.6+PTX` or CMake's `86-real`."""
     word = text.strip(" '").lower()
     kinds = [next((kind for kind in ("sm", PTX, "lto") if word.startswith(kind)), default_kind)]
     name = word.removeprefix(kinds[0]).lstrip("_-")
@@ -115,7 +115,9 @@ def read_requests(command: Command) -> list[Request]:
 
 
 def runs_on(code: Code, gpu: int) -> bool:
-    """Machine code runs on later GPUs of its family, and an `a` target on just its own.
+    """Tells whether code runs on a GPU.
+
+    Machine code runs on later GPUs of its family, and an `a` target on just its own.
 
     PTX and LTO code are compiled again, so they serve all later GPUs.
     """

@@ -14,7 +14,10 @@ _CMD_VARIABLE = re.compile(r"(?<!\^)%[A-Za-z_][\w()]*%")
 
 
 class Expansions:
-    """`tokens` has each word that holds an expansion, as it was written."""
+    """The words of a pasted command that its shell would expand.
+
+    `tokens` has each word that holds an expansion, as it was written.
+    """
 
     def __init__(self, windows: bool = False) -> None:
         self.tokens: dict[str, str] = {}
@@ -25,7 +28,10 @@ class Expansions:
         self._literal_texts: list[str] = []
 
     def read_sh(self, pairs: Sequence[tuple[str, str]]) -> None:
-        """Takes each token with its word. Raises QuotingError if they stop inside a command substitution."""
+        """Notes the expansions in a command for sh, given each token with its word.
+
+        Raises QuotingError if they stop inside a command substitution.
+        """
         depth = backticks = 0
         for token, word in pairs:
             unquoted = _SH_QUOTED.sub("_", token)
@@ -60,7 +66,7 @@ class Expansions:
         return word not in self._fixed_words and not is_ambiguous
 
     def command_line(self, words: Sequence[str]) -> str:
-        """Ready to paste into sh or cmd.exe."""
+        """Spells words as a line that is ready to paste into sh or cmd.exe, with their expansions."""
         return " ".join(self.tokens.get(word) or self._respelled(word) for word in words)
 
     def _variables_in(self, word: str) -> list[str]:

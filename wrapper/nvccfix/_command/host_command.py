@@ -33,7 +33,9 @@ _LANGUAGES = ("c", "c-header", "c++", "c++-header", "cuda")
 
 
 class HostCommand:
-    """`options` are pairs of a name and a value, which is empty for a switch.
+    """A command of gcc or clang, sorted into options and files.
+
+    `options` are pairs of a name and a value, which is empty for a switch.
 
     `inputs` map a file to its language, and `linked` are the other files.
     """
@@ -77,7 +79,7 @@ class HostCommand:
 
     @property
     def uses_precompiled_header(self) -> bool:
-        """One is ignored unless it is included first."""
+        """Tells whether -include names a precompiled header. One is ignored unless it is included first."""
         if any(language.endswith("-header") for language in self.inputs.values()):
             return False
         folders = ["", *self.values("-iquote", "-I")]

@@ -37,7 +37,10 @@ def is_group_mark(flag: str) -> bool:
 
 
 def acts_on_objects(flag: str) -> bool:
-    """Most position-dependent options act only on the libraries after them."""
+    """Tells whether an option changes how the objects after it are read.
+
+    Most position-dependent options act only on the libraries after them.
+    """
     return _name(flag) in ("b", "bbinary", "start-lib") or _name(flag).startswith("form")
 
 

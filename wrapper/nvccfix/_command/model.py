@@ -165,7 +165,7 @@ class Command:
         return [name for name, positions in self._positions.items() if len(positions) > 1 and name in names]
 
     def last(self, name: str) -> Argument | None:
-        """Where an option is repeated, nvcc takes the last."""
+        """Finds the last argument with this short name, which is the one that nvcc takes."""
         return self.arguments[self._positions[name][-1]] if name in self._positions else None
 
     def following(self, argument: Argument) -> Argument | None:
@@ -174,7 +174,10 @@ class Command:
         return self._following.get(argument)
 
     def levels_overridden_by(self, argument: Argument) -> dict[Argument, list[Argument]]:
-        """For an -O that moves to the host compiler: drops nvcc's earlier ones, which it would put after that."""
+        """Gives the edits that drop nvcc's own -O levels, where the last -O moves to the host compiler.
+
+        nvcc would put them after that one.
+        """
         if argument is not self.last("-O"):
             return {}
         return {each: [] for each in self.find("-O") if each.value.isdigit()}
@@ -195,13 +198,13 @@ class Command:
         return [path for argument in self.find(*names) for path in read_paths(argument.value, self.windows)]
 
     def include_folders(self) -> list[str]:
-        """In the order that the host compiler gets them."""
+        """Lists the include folders in the order that the host compiler gets them."""
         if self._include_folders is None:
             self._include_folders = [*self.paths("-I"), *self.paths("-isystem")]
         return self._include_folders
 
     def with_paths(self, argument: Argument, change: Callable[[str], str | None]) -> list[Argument]:
-        """What replaces a list of paths once `change` has seen each. It returns a path, or None to drop it."""
+        """Gives what replaces a list of paths once `change` has seen each. `change` returns None to drop a path."""
         items = []
         for item in split_paths(argument.value, self.windows):
             path = read_path(item, self.windows)
@@ -264,7 +267,10 @@ class Command:
         return {**{argument: [] for argument in found}, found[-1]: [found[-1].with_value(value)]}, []
 
     def edited(self, edits: Edits, added: Sequence[Argument], environment: Mapping[str, str]) -> Command:
-        """A replacement takes the place and origin of what it replaces. Additions end the command line."""
+        """Gives a new command with these edits, additions and variables.
+
+        A replacement takes the place and origin of what it replaces. Additions end the command line.
+        """
         arguments = []
         for argument in self.arguments:
             for replacement in edits.get(argument, (argument,)):

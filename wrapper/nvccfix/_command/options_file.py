@@ -11,12 +11,18 @@ _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def needs_decoding(content: bytes) -> bool:
-    """nvcc reads bytes, so it takes a byte order mark or UTF-16 for a file name."""
+    """Tells whether an options file has a byte order mark or is in UTF-16.
+
+    nvcc reads bytes, so it takes a byte order mark or UTF-16 for a file name.
+    """
     return content.startswith(_BYTE_ORDER_MARKS) or b"\0" in content[:2]
 
 
 def decode(content: bytes) -> str:
-    """Bytes pass through nvcc unchanged, so they must pass through here too, as they do on a command line."""
+    """Turns an options file's bytes into text.
+
+    Bytes pass through nvcc unchanged, so they must pass through here too, as they do on a command line.
+    """
     if needs_decoding(content):
         from nvccfix._base.text import decode_text
 

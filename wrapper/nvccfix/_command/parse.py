@@ -66,7 +66,10 @@ def _parse_argument(word: str, following: str | None) -> Argument:
 
 
 def _stands_alone(word: str, following: str | None) -> bool:
-    """gcc's -O and -Werror have no value. nvcc's would swallow the next word and fail on it."""
+    """Tells whether an option has no value here, so that the next word is an argument of its own.
+
+    gcc's -O and -Werror have no value. nvcc's would swallow the next word and fail on it.
+    """
     if SHORT_NAMES[word] in OPTIONAL_VALUES:
         return following is None or following.startswith("-")
     if word == "-O":

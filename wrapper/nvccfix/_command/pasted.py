@@ -28,7 +28,10 @@ _INCLUDE_TOKEN = re.compile(r"-(?:I|isystem|include)")
 
 @dataclass
 class Pasted:
-    """`words` start at the compiler or its cache. `lead` is the `cd` and the variables before them, as written."""
+    """An nvcc command as it was found in pasted text.
+
+    `words` start at the compiler or its cache. `lead` is the `cd` and the variables before them, as written.
+    """
 
     words: list[str]
     windows: bool
@@ -40,7 +43,7 @@ class Pasted:
 
 
 def _looks_like_windows(words: Sequence[str]) -> bool | None:
-    """None if nothing in the command tells."""
+    """Tells whether a command was written for Windows. None if nothing in the command tells."""
     compiler = next((word for word in words if program_name(word) not in CACHES), "")
     if compiler.lower().endswith(".exe") or ("\\" in compiler and not compiler.startswith("-")):
         return True
@@ -50,7 +53,7 @@ def _looks_like_windows(words: Sequence[str]) -> bool | None:
 
 
 def find_commands(text: str, windows: bool | None, default_windows: bool) -> Iterator[Pasted]:
-    """Raises QuotingError for a command that no shell would take."""
+    """Yields each nvcc command in a text. Raises QuotingError for a command that no shell would take."""
     for line in _CONTINUATION.sub(" ", text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")).split("\n"):
         if match := NVCC.search(line):
             yield _read_command(line, match, windows, default_windows)
@@ -90,7 +93,7 @@ def _read_command(line: str, match: re.Match[str], windows: bool | None, default
 
 
 def is_for_windows(words: Sequence[str], windows: bool | None, default_windows: bool) -> bool:
-    """What the user said, else what the command shows, else the default."""
+    """Decides whether a command is for Windows: by what the user said, else by what it shows, else by the default."""
     return next(guess for guess in (windows, _looks_like_windows(words), default_windows) if guess is not None)
 
 

@@ -56,7 +56,9 @@ def _is_expanded(argument: Argument) -> bool:
 
 
 def render(original: Command, command: Command, use_files: bool = True) -> Rendering:
-    """An options file or variable that no repair touched stays as it is. An edited variable moves to the command line,
+    """Turns a repaired command into words, options files and changed variables.
+
+    An options file or variable that no repair touched stays as it is. An edited variable moves to the command line,
     where a compiler cache can see it.
     """
     rendering = Rendering(command)

@@ -6,7 +6,10 @@ _CMD_OPERATORS = "&|<>^()"
 
 
 def split_line(line: str) -> list[str]:
-    """Backslashes are literal except before a quote, where each pair is one and an odd one escapes the quote."""
+    """Cuts a command line into words as the C runtime does.
+
+    Backslashes are literal except before a quote, where each pair is one and an odd one escapes the quote.
+    """
     words: list[str] = []
     word: list[str] = []
     started = quoted = just_closed = False
@@ -38,7 +41,7 @@ def split_line(line: str) -> list[str]:
 
 
 def quote_word(word: str, special: str = "") -> str:
-    """The inverse of `split_line` for one word. Characters in `special` force quotes, as blanks do."""
+    """Quotes one word so that `split_line` gives it back. Characters in `special` force quotes, as blanks do."""
     needs_quotes = not word or has_blank(word) or any(character in word for character in special)
     *inner, last = word.split('"')
     text = "".join(_double_trailing_backslashes(piece) + '\\"' for piece in inner)
@@ -50,7 +53,7 @@ def _double_trailing_backslashes(text: str) -> str:
 
 
 def quote_for_cmd(word: str, special: str = "") -> str:
-    """`quote_word`, for a line that cmd.exe reads first."""
+    """Quotes a word as `quote_word` does, for a line that cmd.exe reads first."""
     quoted = quote_word(word, _CMD_OPERATORS + special)
     # cmd.exe expands % inside quotes, and takes an escaped quote for a real one. Carets stop both.
     if "%" in word or word.count('"') % 2 or ('"' in word and any(operator in word for operator in _CMD_OPERATORS)):

@@ -7,7 +7,7 @@ from nvccfix._recipe.needs import ANY_LATER_RELEASE, Assembler
 
 
 def assembler_for(problem: Problem, build: Build) -> Needs:
-    """Gives nothing for any other problem."""
+    """Asks for another ptxas where a Python program's own has failed. Gives nothing for any other problem."""
     facts, traits = problem.facts, build.traits
     if facts.program != PTXAS or not (traits.may_run_python or traits.builds_packages):
         return []

@@ -16,7 +16,10 @@ OF_PYTORCH = ("cublas", "cusparse", "cusolver")
 
 
 def needs_for(problem: Problem, build: Build, default: str = "") -> Needs:
-    """`default` is the component that counts where the log names none."""
+    """Asks for the component that a build lacks, or for a toolkit that has it.
+
+    `default` is the component that counts where the log names none.
+    """
     facts, header = problem.facts, problem.facts.header.rpartition("include/")[2]
     component = _component_of(facts, header) or COMPONENTS.get(default)
     # An extension that only its link failed would be compiled all over again for a new path of nvcc.

@@ -10,7 +10,7 @@ from nvccfix._faults.catalogue.removed_cuda_api import CUDNN_ALGORITHM_NAMES
 
 @dataclass(frozen=True)
 class HeaderPart:
-    """Some of the headers.
+    """One part of the compatibility headers, which supplies a group of old names.
 
     title:       for the user, after "supplying".
     names:       patterns of its names without their scope, and of its headers, divided by blanks.

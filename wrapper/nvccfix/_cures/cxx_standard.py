@@ -110,7 +110,7 @@ class _Project:
 
 
 def build_files(top: str) -> Iterator[str]:
-    """Nearest first. Environments and CMake's build folders are not the project."""
+    """Yields a project's build files, nearest first. Environments and CMake's build folders are not the project."""
     folders = [top] if top else []
     for folder in islice(folders, _MOST_FOLDERS):
         _, inner, names = next(os.walk(folder), ("", [], []))

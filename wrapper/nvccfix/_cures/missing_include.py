@@ -64,7 +64,7 @@ def _headers(build: Build, needed: set[str]) -> Needs:
 
 
 def _foreseen(build: Build) -> set[str]:
-    """The parts whose names a file uses without including their header."""
+    """Lists the parts whose names a file uses without including their header."""
     standard, thrust, opens_std = set(), set(), False
     for text in source_texts(build):
         included = set(re.findall(r'#\s*include\s*[<"]([^>"]+)', text))

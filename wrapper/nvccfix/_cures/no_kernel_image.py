@@ -22,7 +22,10 @@ def _after(problem: Problem, build: Build) -> Needs:
 
 
 def _beforehand(build: Build) -> Needs:
-    """Knows PyTorch's toolkit in advance. Any other build may name its own, which only its first call shows."""
+    """Asks for a toolkit that serves the GPUs of --arch, where PyTorch's does not.
+
+    Only that toolkit is known in advance. Any other build may name its own, which only its first call shows.
+    """
     unmet = unmet_demand(build) if asked_for(build) and build.declares_cuda_extension else None
     return [replace(served_gpus(build), origin="user")] if unmet and unmet.is_asked and build.torch else []
 

@@ -103,7 +103,10 @@ def _read(build: Build) -> _Sources:
 
 
 def _needs(shown: set[str], sources: _Sources, build: Build) -> Needs:
-    """`shown` are the parts that the log asks for. The headers come as such only where nothing has to be imitated."""
+    """Chooses between the compatibility headers and the old behaviour itself.
+
+    `shown` are the parts that the log asks for. The headers come as such only where nothing has to be imitated.
+    """
     parts = shown | sources.parts | parts_in_force(build, _CURE)
     real = (shown & _PORTED.keys() | sources.unported) - (set() if sources.suit_pascal else {"warps"})
     if _CURE in build.settings.enabled or not (real or build.recipe.find(OldBehaviour)):

@@ -12,7 +12,7 @@ import re
 
 from nvccfix._base.components import COMPONENTS
 from nvccfix._base.programs import WINDOWS, list_folder
-from nvccfix._checks.library_names import cuda_component, is_driver_library, majors_with
+from nvccfix._checks.library_names import cuda_component, is_driver_library, majors_with_original
 from nvccfix._checks.problem import Problem
 from nvccfix._cures._assembler import assembler_for
 from nvccfix._cures.cure import Build, Cure, Needs
@@ -50,7 +50,7 @@ def _run_path(problem: Problem, build: Build) -> Needs:
     component, name = cuda_component(library), re.sub(r"^lib|\.so[.\d]*$", "", library)
     if WINDOWS or not component or not cuda or not problem.outdated or problem.circumstances.lost_a_download:
         return []
-    is_its_own = name in component.libraries and cuda[0] in (majors_with(library) or cuda[:1])
+    is_its_own = name in component.libraries and cuda[0] in (majors_with_original(library) or cuda[:1])
     return (
         [Component(component.name, unlinked=(name,), why=f"the result would not find {library}")] if is_its_own else []
     )

@@ -98,7 +98,7 @@ def _other_headers(problem: Problem, build: Build, cuda: Version) -> tuple[str, 
 
 
 def _with_that_cub(path: str, text: str, build: Build) -> Toolkit:
-    """Thrust works only with the CUB of its own version."""
+    """Asks for the toolkit that has the project's own version of CUB, since Thrust works only with its own."""
     found = re.search(r"define\s+CUB_VERSION\s+(\d{6})\b", text)
     number, folder = int(found[1]) if found else 0, os.path.dirname(path)
     version = f" {number // 100000}.{number // 100 % 1000}.{number % 100}" if number else ""

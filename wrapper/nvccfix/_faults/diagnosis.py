@@ -135,7 +135,7 @@ def _fatal(candidates: list[Candidate], outcome: SortedLines) -> list[Candidate]
 def _causes(
     candidates: list[Candidate], fatal: bool, options: DiagnosisOptions, in_commands: dict[str, list[str]]
 ) -> list[Cause]:
-    """Lines that mean the same are one cause. Two missing libraries are two."""
+    """Turns candidates into causes. Lines that mean the same are one cause. Two missing libraries are two."""
     causes: dict[tuple[str, str], Cause] = {}
     of_fault = Counter[str]()
     for candidate in candidates:

@@ -93,7 +93,10 @@ _KNOWN = (
 
 
 def failing_package(evidence: Evidence) -> GpuPackage | None:
-    """Goes by the fault's own line, then by the traceback above it, then by the words around it."""
+    """Finds the package that a fault arose in.
+
+    Goes by the fault's own line, then by the traceback above it, then by the words around it.
+    """
     lines = evidence.log.page.around(evidence.place, _FRAMES, 0).split("\n")
     if own := _installed(evidence.line) or _named(re.sub(r"\S*[/\\]", "", evidence.line)):
         return own

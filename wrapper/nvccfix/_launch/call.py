@@ -92,7 +92,7 @@ def _program(name: str) -> str:
 
 
 def _write_files(plan: Plan) -> bool:
-    """False if the build folder is read-only or full."""
+    """Writes the plan's options files. False if the build folder is read-only or full."""
     from nvccfix._command.options_file import encode
 
     try:

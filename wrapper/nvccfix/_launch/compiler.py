@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def resolve(compiler: str, options: Options) -> tuple[str, Settings]:
-    """The compiler to run and the settings in force. Passing by a stand-in repairs a command once, not twice."""
+    """Gives the compiler to run and the settings in force. Passing by a stand-in repairs a command once, not twice."""
     if program_name(compiler) == STAND_IN:
         from nvccfix._toolchain.search import choose_nvcc
 
@@ -28,7 +28,10 @@ def resolve(compiler: str, options: Options) -> tuple[str, Settings]:
 
 
 def past_link(path: str) -> str:
-    """nvcc looks for its toolkit beside the name that it was started by, so through a lone link it compiles nothing."""
+    """Follows a link to the real nvcc, if the link lies outside its toolkit.
+
+    nvcc looks for its toolkit beside the name that it was started by, so through a lone link it compiles nothing.
+    """
     if not os.path.islink(path) or has_profile(path):
         return path
     target = os.path.realpath(path)

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 
 def finish_nvcc(program: str, plan: Plan, changes: Mapping[str, str], settings: Settings, entry: str) -> int:
-    """`entry` names the call in the run's journal; it is empty outside a run."""
+    """Runs a repaired call of nvcc under the cures, and gives its exit status.
+
+    `entry` names the call in the run's journal; it is empty outside a run.
+    """
     words = plan.argv[len(plan.call.launchers) + 1 :]
     is_futile = entry and any(finding.is_futile for finding in plan.findings)
     if is_futile and "no-kernel-image" not in settings.disabled and is_real_work(plan.call.words, is_nvcc=True):

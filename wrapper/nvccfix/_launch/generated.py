@@ -82,14 +82,17 @@ def launcher_program(folder: str) -> bytes:
 
 
 def _import_folders() -> list[str]:
-    """Python runs without its site folders, so the program names where nvccfix and its libraries are."""
+    """Lists the folders of nvccfix and its libraries. A generated program's Python has no site folders."""
     specs = filter(None, map(find_spec, ("charset_normalizer", "click", "cmake_parser")))
     folders = [os.path.dirname(spec.origin) for spec in specs if spec.origin]
     return list(dict.fromkeys(map(os.path.dirname, [PACKAGE, *folders])))
 
 
 def program(name: str, folder: str, without_nvccfix: str, leading: Sequence[str] = ()) -> bytes:
-    """`leading` words go before the caller's. `without_nvccfix` is the shell's command once nvccfix is gone."""
+    """Makes the content of a generated program: a shell script, or an .exe on Windows.
+
+    `leading` words go before the caller's. `without_nvccfix` is the shell's command once nvccfix is gone.
+    """
     arguments = f"sys.argv[1:1] = {list(leading)!a}; " if leading else ""
     code = (
         f"import sys; sys.path += {_import_folders()!a}; {arguments}"
@@ -107,7 +110,7 @@ def program(name: str, folder: str, without_nvccfix: str, leading: Sequence[str]
 
 
 def _windows_program(code: str) -> bytes:
-    """A real .exe, since a .bat corrupts arguments. It is made as pip makes scripts."""
+    """Makes a real .exe that runs `code`, as pip makes scripts. A .bat would corrupt arguments."""
     import zipfile
 
     archive = io.BytesIO()
@@ -118,7 +121,10 @@ def _windows_program(code: str) -> bytes:
 
 @cache
 def _pips_stub() -> bytes:
-    """An environment made by uv has no pip, and Windows's embeddable Python has no ensurepip."""
+    """Reads the launcher that pip puts in front of a script, from ensurepip or else from pip.
+
+    An environment made by uv has no pip, and Windows's embeddable Python has no ensurepip.
+    """
     import platform
     import zipfile
     from pathlib import Path

@@ -30,7 +30,10 @@ _COMPILERS = ("gcc", "g++", "cc", "c++", "clang", "clang++")
 
 
 def launch_host(program: str, argv: list[str], settings: Settings) -> int:
-    """`argv` starts with the compiler, or with a cache and then the compiler."""
+    """Runs one call of the host compiler under the cures.
+
+    `argv` starts with the compiler, or with a cache and then the compiler.
+    """
     plan = plan_host(argv, settings, os.environ)
     journal = os.environ.get(RUN_VARIABLE, "")
     entry = note_host_call(journal, plan) if journal else ""
@@ -40,7 +43,10 @@ def launch_host(program: str, argv: list[str], settings: Settings) -> int:
 
 
 def plan_host(argv: Sequence[str], settings: Settings, environment: Mapping[str, str]) -> Plan:
-    """Never raises. A compiler with another grammar, such as cl.exe, gets its command as it is."""
+    """Plans what the cures add to a command of gcc or clang.
+
+    Never raises. A compiler with another grammar, such as cl.exe, gets its command as it is.
+    """
     programs = takewhile(lambda word: not word.startswith("-"), argv)
     names = (without_version(program_name(word)).rpartition("-")[2] for word in programs)
     position = next((position for position, name in enumerate(names) if name in _COMPILERS), None)
@@ -75,7 +81,7 @@ def _plan(call: Call, settings: Settings) -> Plan:
 
 
 def _compiler(call: Call, command: HostCommand) -> str:
-    """Gives the one that a cure has chosen for compiles, unless the command names clang or a cross compiler."""
+    """Gives the compiler to run: the one that a cure has chosen, unless the command names clang or a cross compiler."""
     name, chosen = without_version(program_name(call.nvcc)), call.environment.get(GXX_VARIABLE)
     if not chosen or name not in ("gcc", "g++", "cc", "c++") or not command.values("-c"):
         return call.nvcc
@@ -97,7 +103,10 @@ def _note(plan: Plan, rule: str, finding: Finding, is_fixed: bool = True) -> Non
 
 
 def _shim_flags(shims: list[Shim], command: HostCommand, plan: Plan) -> tuple[list[str], list[str]]:
-    """Those that go before the command's own, and those after. Behind a cache, a command comes by twice."""
+    """Gives the flags for the compatibility headers: those that go before the command's own, and those after.
+
+    Behind a cache, a command comes by twice, so what it has already is left out.
+    """
     from nvccfix._rules._shim_fit import host_compile, in_search_order
     from nvccfix._toolchain.host_search import TRIAL_MACRO
 
@@ -124,7 +133,10 @@ def _shim_flags(shims: list[Shim], command: HostCommand, plan: Plan) -> tuple[li
 
 
 def _standard_flags(command: HostCommand, plan: Plan) -> list[str]:
-    """Of two standards the compiler takes the last, so one in a response file needs no editing."""
+    """Gives the flags that raise a compile's C++ standard, if it needs that.
+
+    Of two standards the compiler takes the last, so one in a response file needs no editing.
+    """
     from nvccfix._rules._standards import VARIABLE, find_need
 
     chosen = (value or "c++98" for name, value in command.options if name in ("-std", "-ansi"))
@@ -149,7 +161,7 @@ def _standard_flags(command: HostCommand, plan: Plan) -> list[str]:
 
 
 def _default_standard(compiler: str) -> str:
-    """Empty if the compiler does not tell."""
+    """Asks which C++ standard a compiler takes by default. Empty if it does not tell."""
     path = which(compiler) or compiler
 
     def ask() -> str | None:

@@ -10,7 +10,10 @@ _CUDA_PARTS = ("include", "targets", "nvvm", "extras", "version.json", "version.
 
 
 def mirror_toolkit(root: str, mirror: str) -> None:
-    """The headers come last, and only if the libraries did: they are the sign that the folder can be CUDA_HOME."""
+    """Fills `mirror` with links to the parts of the toolkit at `root`.
+
+    The headers come last, and only if the libraries did: they are the sign that the folder can be CUDA_HOME.
+    """
     is_shared = is_shared_root(root)
     parts = [name for name in (_CUDA_PARTS if is_shared else list_folder(root)) if name not in ("bin", "include")]
     libraries = [path for name in ("lib", "lib64") if is_shared for path in _libraries(root, name)]
@@ -21,7 +24,10 @@ def mirror_toolkit(root: str, mirror: str) -> None:
 
 
 def _libraries(root: str, folder: str) -> list[str]:
-    """Leaves out other subfolders: CMake looks above each folder on PATH, and would find their packages here first."""
+    """Lists the files in a folder of libraries, with those in its subfolders for stubs and for a platform.
+
+    Other subfolders are left out: CMake looks above each folder on PATH, and would find their packages here first.
+    """
     found = []
     for name in list_folder(os.path.join(root, folder)):
         path = os.path.join(folder, name)
@@ -33,7 +39,7 @@ def _libraries(root: str, folder: str) -> list[str]:
 
 
 def _link(root: str, mirror: str, path: str) -> bool:
-    """False if the toolkit has this part and the mirror cannot."""
+    """Links one part of the toolkit into the mirror. False if the toolkit has this part and the mirror cannot."""
     target, link = os.path.join(root, path), os.path.join(mirror, path)
     if not os.path.exists(target):
         return True
@@ -58,7 +64,10 @@ def _link_by_name(target: str, link: str) -> None:
 
 
 def _link_or_copy(target: str, link: str) -> None:
-    """A hard link cannot cross drives. Neither it nor a copy follows an update of the toolkit, so both are renewed."""
+    """Makes a hard link to a file, or else a copy.
+
+    A hard link cannot cross drives. Neither it nor a copy follows an update of the toolkit, so both are renewed.
+    """
     import shutil
 
     if os.path.exists(link) and _version(link) == _version(target):

@@ -78,7 +78,10 @@ _THEIR_HOOK = """\
 
 
 def write_props(generated: Generated, shims: Sequence[Shim] = ()) -> str:
-    """The file to import after NVIDIA's props. New settings give new stand-ins, whose paths make MSBuild rebuild."""
+    """Writes the file for MSBuild to import after NVIDIA's props, and gives its path.
+
+    New settings give new stand-ins, whose paths make MSBuild rebuild.
+    """
     shelf = os.path.join(generated.root, digest(read_stored(generated.root), sys.executable, PACKAGE)[:8])
     for nvcc in {nvcc for nvcc, _ in installed_nvccs()}:  # spares the build a process
         with suppress(OSError):  # the path may be too long, and the build may want another toolkit
@@ -93,7 +96,7 @@ def write_props(generated: Generated, shims: Sequence[Shim] = ()) -> str:
 
 
 def write_stand_in(shelf: str, nvcc: str) -> None:
-    """Its settings are those of the launcher above `shelf`."""
+    """Writes the stand-in for an nvcc below `shelf`, with the settings of the launcher above that."""
     folder = os.path.normpath(shelf + os.sep + os.path.dirname(nvcc).replace(":", ""))
     os.makedirs(folder, exist_ok=True)
     write_stored(folder, {**read_stored(os.path.dirname(shelf)), VARIABLES["--nvcc"]: nvcc})
@@ -117,5 +120,5 @@ def _write(path: str, body: str, attributes: str = "") -> str:
 
 
 def msbuild_literal(text: str) -> str:
-    """Text in which neither MSBuild nor XML sees anything special."""
+    """Escapes text so that neither MSBuild nor XML sees anything special in it."""
     return re.sub(r"""[%$@;'"*?()&<>]""", lambda match: f"%{ord(match[0]):02X}", text)

@@ -35,7 +35,7 @@ def mark_define(marks: Iterable[str]) -> str:
 
 
 def of_nvcc(plan: Plan, marks: set[str]) -> tuple[list[str], list[str]]:
-    """Gives the words to add, and the stale inputs."""
+    """Gives the words that mark what an nvcc command makes, and the stale inputs of its link."""
     words = plan.argv[len(plan.call.launchers) + 1 :]
     try:
         command = parse_command(plan.call.nvcc, words, WINDOWS, os.environ, LocalToolchain())
@@ -55,7 +55,7 @@ def of_nvcc(plan: Plan, marks: set[str]) -> tuple[list[str], list[str]]:
 
 
 def of_host(plan: Plan, marks: set[str]) -> tuple[list[str], list[str]]:
-    """Gives the words to add, and the stale inputs."""
+    """Gives the words that mark what a host compiler's command makes, and the stale inputs of its link."""
     start = len(plan.call.launchers)
     if not program_name(plan.argv[start]).rstrip("-0123456789.").endswith(("cc", "++", "clang")):
         return [], []  # an archiver or cl.exe, behind CMake's launcher
@@ -114,7 +114,7 @@ def _stale(inputs: Sequence[str], marks: set[str]) -> list[str]:
 
 
 def _is_the_projects(path: str) -> bool:
-    """Takes a library in the project's folders, one that it names by a relative path, and a copy of a stale one."""
+    """Tells whether a library is the project's: in its folders, named by a relative path, or a copy of a stale one."""
     folders = [os.getcwd(), *filter(None, os.environ.get(FOLDERS_VARIABLE, "").split(os.pathsep))]
     spellings = (path, os.path.realpath(path))
     inner = [each[len(top) :] for each in spellings for top in folders if each.startswith(os.path.join(top, ""))]

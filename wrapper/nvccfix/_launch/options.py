@@ -60,7 +60,7 @@ class Options:
 
 
 def parse_options(words: Sequence[str], stored: Mapping[str, str]) -> tuple[Options, list[str]]:
-    """Our options, and the words after them."""
+    """Parses nvccfix's own options, and gives them with the words after them."""
     given: dict[str, list[str]] = {}
     index = 0
     while index < len(words) and words[index].startswith("-"):

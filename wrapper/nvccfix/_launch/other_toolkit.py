@@ -10,7 +10,10 @@ _TAKE_A_FOLDER = ("-I", "-L", "-isystem")
 
 
 def redirected(argv: list[str], root: str) -> list[str]:
-    """Changes only the folders of headers and libraries in a whole toolkit, and the runtime named by its path."""
+    """Points a command's paths into another toolkit at the one in `root`.
+
+    Changes only the folders of headers and libraries in a whole toolkit, and the runtime named by its path.
+    """
     return [_word(word, before, root) for before, word in zip(["", *argv], argv, strict=False)]
 
 

@@ -39,7 +39,10 @@ _SOURCE_BYTES, _PROBE_BYTES = 1 << 20, 400
 
 
 def stop_watching() -> None:
-    """What this process starts is not caught again, and runs in the environment that it would have had."""
+    """Takes the preloaded library out of this process's environment.
+
+    What this process starts is not caught again, and runs in the environment that it would have had.
+    """
     os.environ[WATCH_FOR_VARIABLE] = ""
     for name, ours in (("LD_PRELOAD", LIBRARY_NAME), ("ASAN_OPTIONS", SANITIZER_OPTION)):
         if theirs := ":".join(item for item in os.environ.pop(name, "").split(":") if not item.endswith(ours)):
@@ -101,7 +104,10 @@ def note_host_call(journal: str, plan: Plan) -> str:
 
 
 def _note_start(journal: str, plan: Plan, nvcc: str, is_work: bool, spared: Sequence[str]) -> str:
-    """Gives the entry's name, or nothing if a compiler server has outlived the run."""
+    """Writes a call's start to the journal.
+
+    Gives the entry's name, or nothing if a compiler server has outlived the run.
+    """
     name, words = os.urandom(8).hex(), plan.argv[len(plan.call.launchers) + 1 :]
     try:
         append_line(

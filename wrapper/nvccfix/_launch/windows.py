@@ -47,7 +47,10 @@ def run_and_wait(
     streams: tuple[int | None, int | None] = (None, None),
     on_interrupt: Callable[[], None] | None = None,
 ) -> int:
-    """`streams` are descriptors for the child's stdout and stderr."""
+    """Runs a program as a child that dies with this process, and gives its exit status.
+
+    `streams` are descriptors for the child's stdout and stderr.
+    """
     # Ctrl-C reaches the child through the console. Its exit code then becomes ours. The child does not inherit SIG_IGN,
     # and unlike a handler it lasts through Python's shutdown, when the event may only just be arriving.
     for number in (signal.SIGINT, signal.SIGBREAK):

@@ -17,7 +17,10 @@ NATIVE_VARIABLE = "CMAKE_CUDA_ARCHITECTURES_NATIVE"
 
 
 def provide_architectures(need: Architectures, build: Build, conditions: Conditions) -> None:
-    """Says only what the tool is given, since a project may build for a list of its own."""
+    """Gives PyTorch or CMake its list of GPUs.
+
+    It says only what the tool is given, since a project may build for a list of its own.
+    """
     names, for_pytorch = chosen(need, build), need.pytorch and is_left_to_pytorch(build)
     if for_pytorch:
         conditions.environment.variables[TORCH_VARIABLE] = ";".join(map(_with_dot, names)) + "+PTX"

@@ -20,7 +20,10 @@ def provide_older_gcc(need: OlderGcc, build: Build, conditions: Conditions) -> N
 
 
 def _fetch(need: OlderGcc, build: Build) -> str:
-    """Compilers are ordered by toolkit, so this asks for that of the last one which accepted no newer gcc."""
+    """Fetches a gcc that is old enough.
+
+    Compilers are ordered by toolkit, so this asks for that of the last toolkit which accepted no newer gcc.
+    """
     fitting = (version for version, release in RELEASES.items() if release.newest_gcc <= need.newest)
     try:
         return fetch_host_compiler(max(fitting, default=(0, 0)), build.settings.fetch, build.pins).program

@@ -43,7 +43,7 @@ def provide_fresh_build(need: FreshBuild, conditions: Conditions) -> None:
 
 
 def keep_wheels_apart(build: Build, conditions: Conditions) -> None:
-    """Reaches a pip that another tool starts, where the cures run code in it anyway."""
+    """Passes the key of the wheel cache to a pip that another tool starts, where the cures run code in it anyway."""
     if conditions.visible:
         conditions.environment.variables[channel.WHEEL_KEY] = wheel_key(build, conditions)
 

@@ -14,9 +14,10 @@ from nvccfix._toolchain.supplies import real_toolkit
 
 
 def choose_toolkit(need: Toolkit, build: Build) -> str:
-    """Gives its nvcc. What the user chose stays, and so does PyTorch's major release.
+    """Chooses the toolkit for a need, and gives its nvcc.
 
-    A toolkit whose programs would not run on this machine is the last resort, since the build may be for another.
+    What the user chose stays, and so does PyTorch's major release. A toolkit whose programs would not run on this
+    machine is the last resort, since the build may be for another.
     """
     possible, problem = _possible(need, build)
     wanted, is_binding = possible, False

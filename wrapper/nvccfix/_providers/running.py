@@ -57,7 +57,10 @@ def provide_loaded_library(need: LoadedLibrary, build: Build, conditions: Condit
 
 
 def _major(need: LoadedLibrary, build: Build) -> int | None:
-    """A name with no version means the CUDA that the program is built with."""
+    """Gives the major release of CUDA to take a library from. None where its name is to tell.
+
+    A name with no version means the CUDA that the program is built with.
+    """
     if need.major or version_in(need.name):
         return need.major or None
     torch = installed_torch(build.python)

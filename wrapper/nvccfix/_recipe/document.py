@@ -23,7 +23,7 @@ class NotToml(ValueError):
 
 
 def values_of(text: str) -> dict[str, Any]:
-    """Raises NotToml."""
+    """Parses TOML into plain values. Raises NotToml."""
     try:
         return tomlkit.parse(text).unwrap()
     except _ERRORS as error:

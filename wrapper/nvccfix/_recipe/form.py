@@ -55,7 +55,7 @@ def need_as_table(need: Need) -> dict[str, Any]:
 
 
 def need_from_table(table: object, where: Where) -> Need:
-    """Raises Mistake."""
+    """Makes a need from its table in a recipe file. Raises Mistake."""
     if not isinstance(table, dict) or _KIND not in table:
         raise Mistake(where, f"a need is a [[need]] table with a {_KIND}")
     if not isinstance(name := table[_KIND], str) or name not in KINDS:
@@ -64,14 +64,14 @@ def need_from_table(table: object, where: Where) -> Need:
 
 
 def as_table(record: Any) -> dict[str, Any]:
-    """Puts what a need asks for before its history."""
+    """Turns a record into a table, without its defaults. What a need asks for comes before its history."""
     named = sorted(_fields(record).items(), key=lambda pair: pair[1].name in _HISTORY)
     values = ((key, each, getattr(record, each.name)) for key, each in named)
     return {key: _as_value(value, each.type) for key, each, value in values if value != each.default}
 
 
 def from_table(kind: type[_Record], table: object, where: Where) -> _Record:
-    """Raises Mistake."""
+    """Makes a record of this `kind` from a table, and checks each key and value. Raises Mistake."""
     if not isinstance(table, dict):
         raise Mistake(where, f"{shown(table)} is not a table")
     known = _fields(kind)

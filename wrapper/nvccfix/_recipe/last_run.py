@@ -18,7 +18,7 @@ class RuleRepair:
 
 @dataclass(frozen=True)
 class LastRun:
-    """One for each setting of a project.
+    """What the last run of a project was built with. There is one for each setting.
 
     time, started_in:  when and where the user typed it.
     settings:          the user's own, as pairs of a variable and its value.

@@ -8,7 +8,9 @@ from nvccfix._recipe.needs import NO_RELEASE
 
 @dataclass(frozen=True)
 class Machine:
-    """It asks for nothing. It only tells which needs another machine has too.
+    """The machine that a recipe comes from.
+
+    It asks for nothing. It only tells which needs another machine has too.
 
     cuda:        the release that the project was built with. `own_cuda` is the one that came first in the search order.
     pytorch:     the version that it was built against.

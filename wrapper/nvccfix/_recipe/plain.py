@@ -14,13 +14,13 @@ def as_plain(recipe: Recipe) -> list[dict[str, Any]]:
 
 
 def record_as_plain(record: Any) -> dict[str, Any]:
-    """Gives what `checked` takes for a dataclass, of which a field may be a recipe."""
+    """Turns a dataclass, of which a field may be a recipe, into the plain data that `checked` takes."""
     recipes = {name: as_plain(value) for name, value in vars(record).items() if isinstance(value, Recipe)}
     return asdict(record) | recipes
 
 
 def from_plain(entries: object) -> Recipe:
-    """Raises ValueError for anything but what `as_plain` gives."""
+    """Makes a recipe from plain data. Raises ValueError for anything but what `as_plain` gives."""
     needs = []
     for entry in checked(entries, tuple[dict, ...]):  # type: ignore[type-arg]
         if (name := checked(entry.get("need"), str)) not in KINDS:

@@ -38,7 +38,10 @@ _GONE_SINCE = {
 
 @dataclass
 class Fitted:
-    """`recipe` is to be met. `passed_over` has the others with their reasons, of which no machine has the `fixed`."""
+    """A recipe file's needs, sorted by whether this machine has them too.
+
+    `recipe` is to be met. `passed_over` has the others with their reasons, of which no machine has the `fixed`.
+    """
 
     recipe: Recipe
     passed_over: dict[Need, str]
@@ -46,7 +49,10 @@ class Fitted:
 
 
 def fit(saved: Saved, build: Build, folder: str) -> Fitted:
-    """`build` is as it would run unaided. `folder` is what witnesses are relative to."""
+    """Fits a recipe file to this machine.
+
+    `build` is as it would run unaided. `folder` is what witnesses are relative to.
+    """
     recipe = Recipe(tuple(_with_present_witnesses(need, folder) for need in saved.recipe))
     fixed = outdated(recipe.cured, folder)
     passed_over = {
@@ -62,7 +68,10 @@ def fit(saved: Saved, build: Build, folder: str) -> Fitted:
 
 
 def _with_present_witnesses(need: Need, folder: str) -> Need:
-    """Takes a missing file for no sign of a fix, since the build may yet generate or download it."""
+    """Drops a need's witnesses if a file of theirs is missing.
+
+    That is no sign of a fix, since the build may yet generate or download the file.
+    """
     is_there = folder and all(os.path.isfile(os.path.join(folder, each.file)) for each in need.witnesses)
     return need if is_there else replace(need, witnesses=())
 
@@ -72,7 +81,7 @@ def _has_all(release: tuple[int, ...], parts: tuple[str, ...]) -> bool:
 
 
 def memory_gib() -> int:
-    """Gives 0 where it is not known."""
+    """Gives this machine's memory in GiB, or 0 where it is not known."""
     if sys.platform == "win32":
         return 0
     return round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30)
@@ -219,7 +228,7 @@ class _Here:
         return is_condas or "CONDA_PREFIX" in self.build.environment
 
     def _cmake_version(self) -> tuple[int, ...]:
-        """Gives nothing for a package's build or a script, which may bring a CMake of its own."""
+        """Asks CMake for its version. Empty for a package's build or a script, which may bring a CMake of its own."""
         command, traits = self.build.command[0], self.build.traits
         program = which(command if program_name(command) == "cmake" else "cmake")
         reply = (

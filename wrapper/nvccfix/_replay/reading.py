@@ -22,12 +22,12 @@ NEED, DOWNLOAD, MACHINE = "need", "download", "machine"
 
 
 def read_saved(path: str) -> Saved:
-    """Raises UsageError, which names the line."""
+    """Reads and checks a recipe file. Raises UsageError, which names the line."""
     return parse_saved(read_text(path), "stdin" if path == "-" else path)
 
 
 def read_text(path: str) -> str:
-    """Gives the same text however an editor, git or a shell has saved it."""
+    """Reads a recipe file's text, which is the same however an editor, git or a shell has saved it."""
     return decode_text(read_bytes(path, limits.RECIPE_BYTES, "a recipe")).replace("\r\n", "\n").replace("\r", "\n")
 
 

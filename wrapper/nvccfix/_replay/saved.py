@@ -9,7 +9,7 @@ from nvccfix._toolchain.fetch.pins import Pin
 
 @dataclass(frozen=True)
 class Saved:
-    """`name` is the file's, as the user is told it."""
+    """What a recipe file holds. `name` is the file's, as the user is told it."""
 
     name: str = ""
     recipe: Recipe = field(default_factory=Recipe)

@@ -27,7 +27,7 @@ _YEARS = (0, 3, 11, 14, 17, 20, 23, 26, 99)
 
 
 def mistakes_in(need: needs.Need) -> Iterator[Mistake]:
-    """Each one's place starts at the need's own table."""
+    """Yields what is wrong with a need. Each mistake's place starts at the need's own table."""
     yield from _in_any(need, ())
     if not need.cure:
         yield Mistake((), 'a need names the fault that it cures, as in cure = "wrong-toolkit"')

@@ -53,7 +53,10 @@ def obey_setting(command: Command, context: Context) -> Iterator[Finding]:
 
 
 def _replace_native(command: Command, targets: list[str]) -> Finding:
-    """With no GPU in sight nvcc would build for its default. The next round fits the new list to the toolkit."""
+    """Replaces -arch=native with the GPUs of --arch.
+
+    With no GPU in sight nvcc would build for its default. The next round fits the new list to the toolkit.
+    """
     *earlier, last = command.find("-arch")
     if compiles_device_code(command) and command.has(*SINGLE_TARGET):
         new = [last.with_value(f"sm_{targets[0]}")]
@@ -67,7 +70,10 @@ def _replace_native(command: Command, targets: list[str]) -> Finding:
 def _cover(
     command: Command, context: Context, targets: list[str], is_separate: bool, units: list[DeviceCode]
 ) -> Iterator[Finding]:
-    """`is_separate` is for a device link of relocatable code, of which `units` is what could be read."""
+    """Adds code for each target that the command does not serve yet, or says why it cannot.
+
+    `is_separate` is for a device link of relocatable code, of which `units` is what could be read.
+    """
     toolkit = context.toolchain.toolkit(command.nvcc)
     try:
         present = requested_code(command, context.toolchain)
@@ -121,7 +127,7 @@ def _extend(command: Command, new: list[Code], toolkit: CudaToolkit, notes: list
 
 
 def _retarget(command: Command, targets: list[str], toolkit: CudaToolkit, notes: list[str]) -> Finding:
-    """The oldest target has to serve them all."""
+    """Points a command that builds for one architecture at the oldest target, which has to serve them all."""
     option = command.find(*SINGLE_TARGET)[0].option
     reachable = {target: code for target in targets if (code := best_code_for(target, toolkit))}
     name = next(iter(reachable.values()))[1]

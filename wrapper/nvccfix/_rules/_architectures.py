@@ -51,7 +51,10 @@ def refit(command: Command, context: Context) -> Iterator[Finding]:
 
 
 def _is_refused(word: str, toolkit: CudaToolkit, context: Context) -> bool:
-    """An old toolkit lacks the word, and `native` also fails for a GPU that the toolkit lacks."""
+    """Tells whether the toolkit refuses a word such as `native` or `all`.
+
+    An old toolkit lacks the word, and `native` also fails for a GPU that the toolkit lacks.
+    """
     if (toolkit.version() or SYMBOLIC[word]) < SYMBOLIC[word]:
         return True
     gpus = context.toolchain.gpus() if word == "native" else []

@@ -26,7 +26,7 @@ class AmbiguousFlag(Exception):
 
 
 def rejoined(value: str) -> list[str]:
-    """The items of a value of -Xcompiler, as written, with `\\,` inside each flag that was cut."""
+    """Splits a value of -Xcompiler into its items as written, with `\\,` inside each flag that was cut."""
     items: list[str] = []
     tool = previous = ""
     for item in split_list(value):

@@ -58,7 +58,7 @@ def follow_objects(command: Command, context: Context) -> Finding | None:
 
 
 def _common_targets(offered: set[Code], units: list[DeviceCode]) -> list[str]:
-    """Those of `offered` that each unit can be linked for, oldest first."""
+    """Lists the architectures in `offered` that each unit can be linked for, oldest first."""
     by_number: dict[int, str] = {}
     for _, name in sorted(offered, key=lambda code: (code[0] == PTX, code)):  # nvcc refuses sm_100 beside sm_100f
         if all(can_link_for(unit, name) for unit in units):

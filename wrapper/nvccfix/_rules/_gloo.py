@@ -27,7 +27,7 @@ def gloo_folders(command: Command, context: Context) -> list[str]:
 
 
 def configs(folders: list[str], toolchain: Toolchain) -> Iterator[tuple[str, bool | None]]:
-    """Each folder with a config.h, and whether that turns CUDA on; None if it does not say."""
+    """Yields each folder with Gloo's config.h, and whether that turns CUDA on; None if it does not say."""
     for folder in folders:
         text = toolchain.read(os.path.join(folder, CONFIG))
         if text is not None:

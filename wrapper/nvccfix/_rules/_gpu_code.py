@@ -51,7 +51,7 @@ def best_code_for(target: str, toolkit: CudaToolkit) -> Code | None:
 
 
 def plain_architectures(toolkit: CudaToolkit) -> list[str]:
-    """Oldest first."""
+    """Lists the toolkit's architectures that end in no letter, oldest first."""
     return sorted(filter(str.isdigit, toolkit.architectures()), key=int)
 
 
@@ -78,7 +78,7 @@ def is_relocatable(command: Command) -> bool:
 
 
 def requested_code(command: Command, toolchain: Toolchain) -> list[Code]:
-    """Raises UnreadableArchitecture."""
+    """Lists the GPU code that a command builds, with nvcc's defaults filled in. Raises UnreadableArchitecture."""
     toolkit = toolchain.toolkit(command.nvcc)
     codes = [code for request in read_requests(command) for code in request.codes]
     arch = command.value("-arch")
@@ -98,14 +98,17 @@ def requested_code(command: Command, toolchain: Toolchain) -> list[Code]:
 
 
 def serves(codes: list[Code], target: str) -> bool:
-    """`90a` asks for the instructions that only such a target has."""
+    """Tells whether any of the codes runs on a target. `90a` asks for the instructions that only such a target has."""
     if not target.isdigit():
         return any(name == target for _, name in codes)
     return any(runs_on(code, int(target)) for code in codes)
 
 
 def can_link_for(unit: DeviceCode, target: str) -> bool:
-    """nvlink compiles PTX, and takes the machine code of an older GPU in the same family."""
+    """Tells whether a unit's code can be device-linked for a target.
+
+    nvlink compiles PTX, and takes the machine code of an older GPU in the same family.
+    """
     number = number_of(target)
     return any(name == target or (name.isdigit() and runs_on((kind, name), number)) for kind, name in unit.codes)
 
@@ -115,7 +118,10 @@ def code_in_objects(command: Command, toolchain: Toolchain) -> list[DeviceCode]:
 
 
 def code_in_archives(command: Command, toolchain: Toolchain) -> list[DeviceCode]:
-    """Libraries may be large, so ask only when the objects do not tell."""
+    """Reads the GPU code in the static libraries that a command links.
+
+    Libraries may be large, so ask only when the objects do not tell.
+    """
     files = _linked_files(command)
     names = [*command.paths("-l"), *(word[2:] for word in files if word.startswith("-l"))]
     folders = [*command.paths("-L"), *filter(None, (command.variable("LIBRARY_PATH") or "").split(os.pathsep))]

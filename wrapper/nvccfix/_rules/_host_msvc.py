@@ -59,7 +59,7 @@ def repair_msvc(command: Command, context: Context) -> Finding | None:
 
 
 def _by_name_alone(start: _Start, command: Command, context: Context) -> Finding | None:
-    """For a machine whose Visual Studio cannot be asked."""
+    """Points -ccbin at the x64 compiler by its path alone, on a machine whose Visual Studio cannot be asked."""
     if not start.cl or start.cl.is_x64:
         return use_setting(command, context)
     toolset = start.cl.toolset
@@ -120,7 +120,10 @@ def _is_ready(toolset: Toolset, start: _Start, command: Command) -> bool:
 
 
 def _respelled(toolset: Toolset, start: _Start, command: Command, context: Context) -> Finding | None:
-    """nvcc compares -ccbin with PATH as text, so CMake's 8.3 name would run vcvars on every call."""
+    """Respells -ccbin as PATH spells that compiler.
+
+    nvcc compares -ccbin with PATH as text, so CMake's 8.3 name would run vcvars on every call.
+    """
     named = comparable(command.host_compiler or "")
     spelling = start.as_path_spells_it
     if named in _BARE_NAMES or comparable(spelling) in (named, f"{named}/cl.exe"):

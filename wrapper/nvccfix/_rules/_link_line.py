@@ -26,14 +26,14 @@ def linker_argument(flags: list[str], option: str = "-Xlinker") -> Argument:
 
 
 def _spelled(flag: str) -> str:
-    """nvcc pastes it into a shell command, and escapes only `$`."""
+    """Quotes a linker flag if need be. nvcc pastes it into a shell command, and escapes only `$`."""
     if flag and all(character.isalnum() or character in "-_=+./:@%${}" for character in flag):
         return flag
     return '"' + flag.replace("\\", "\\\\").replace('"', '\\"').replace("`", "\\`") + '"'
 
 
 def separate(argument: Argument) -> tuple[list[Argument], list[str]]:
-    """What stays of an -Xcompiler for the compiler, and its flags for the linker. Raises AmbiguousFlag."""
+    """Splits an -Xcompiler into what stays for the compiler, and the flags for the linker. Raises AmbiguousFlag."""
     kept, flags = [], []
     for item in rejoined(argument.value):
         try:
@@ -48,7 +48,10 @@ def separate(argument: Argument) -> tuple[list[Argument], list[str]]:
 
 
 def _can_move(word: str) -> bool:
-    """What nvcc's shell is meant to expand must stay in -Xcompiler."""
+    """Tells whether a word is a -Wl flag that can move to -Xlinker.
+
+    What nvcc's shell is meant to expand must stay in -Xcompiler.
+    """
     if not word.startswith("-Wl,"):
         return False
     rest = word
@@ -61,7 +64,10 @@ def _can_move(word: str) -> bool:
 
 
 def relink(command: Command, has_cut_flags: bool) -> tuple[dict[Argument, list[Argument]], list[Argument]]:
-    """Edits and additions. A whole flag in -Xcompiler was written for nvcc, and moves only along with cut ones."""
+    """Gives the edits and additions that hand a command's linker flags to -Xlinker.
+
+    A whole flag in -Xcompiler was written for nvcc, and moves only along with cut ones.
+    """
     edits: dict[Argument, list[Argument]] = {}
     flags: dict[Argument, list[str]] = {}
     for argument in command.find(UNKNOWN, "-Xcompiler", "-Xlinker"):
@@ -83,7 +89,10 @@ def relink(command: Command, has_cut_flags: bool) -> tuple[dict[Argument, list[A
 
 
 def _to_linker(flags: list[str]) -> list[Argument]:
-    """nvcc makes the whole line one group, and gold and lld refuse a group inside it."""
+    """Makes the -Xlinker argument for flags, less those that mark a group.
+
+    nvcc makes the whole line one group, and gold and lld refuse a group inside it.
+    """
     flags = [flag for flag in flags if not is_group_mark(flag)]
     return [linker_argument(flags)] if flags else []
 
@@ -107,7 +116,10 @@ def _moved_inputs(command: Command, flags: dict[Argument, list[str]]) -> dict[Ar
 
 
 def _linked_words(argument: Argument, command: Command, with_objects: bool) -> list[str]:
-    """Nothing for what must stay with nvcc: a source, or an object that is in front of all libraries anyway."""
+    """Gives the linker's words for an input or a -l.
+
+    Nothing for what must stay with nvcc: a source, or an object that is in front of all libraries anyway.
+    """
     if argument.option == "-l":
         return [f"-l{name}" for name in read_paths(argument.value, windows=False)]
     path = argument.value

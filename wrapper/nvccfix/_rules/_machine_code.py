@@ -50,7 +50,10 @@ def beyond_the_driver(command: Command, context: Context) -> list[str]:
 
 
 def add_machine_code(command: Command, context: Context, gpus: list[str]) -> Finding | None:
-    """Leaves out a GPU that is older than all of the list, since the code may not compile for it."""
+    """Adds code for each of these GPUs that the command lacks it for.
+
+    Leaves out a GPU that is older than all of the list, since the code may not compile for it.
+    """
     toolkit, present = context.toolchain.toolkit(command.nvcc), _requested(command, context)
     if not gpus or not present or command.has(*SINGLE_TARGET) or any(kind == "lto" for kind, _ in present):
         return None

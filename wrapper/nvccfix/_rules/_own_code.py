@@ -25,7 +25,9 @@ _CCCL = ("thrust/", "cub/", "cuda/std/", "nv/target")
 
 
 class OwnCode:
-    """Comments and strings are left out, and so are the headers of CUDA, of PyTorch and of the system.
+    """The text of the project's own files that one compile may read.
+
+    Comments and strings are left out, and so are the headers of CUDA, of PyTorch and of the system.
 
     sources:   the text of each source file.
     text:      that of every file.

@@ -187,7 +187,10 @@ def fit(cure: str, whole: Given, compile: Compile) -> Given:
 
 
 def _wants_stand_ins(folder: str, code: OwnCode) -> bool:
-    """Not a file that asks whether a header exists, and includes none of ours unasked."""
+    """Tells whether a compile gets the headers in `folder`, which stand in for removed ones.
+
+    It does not if it asks whether one of them exists, and includes none of them unasked.
+    """
 
     def ours(names: set[str]) -> set[str]:
         return {name for name in names if os.path.isfile(os.path.join(folder, name)) and not os.path.isabs(name)}
@@ -197,7 +200,10 @@ def _wants_stand_ins(folder: str, code: OwnCode) -> bool:
 
 
 def _wrappers(cure: str, folders: Collection[str], compile: Compile) -> Iterator[tuple[str, int]]:
-    """A project's own header of a wrapped name stays in front: behind a wrapper, `-MMD` would leave it out."""
+    """Yields each folder of wrappers that a compile needs, and how many of its `-I` go before that.
+
+    A project's own header of a wrapped name stays in front: behind a wrapper, `-MMD` would leave it out.
+    """
     exists = compile.toolchain.exists
     for folder in folders:
         landmark = _LANDMARKS.get(f"{cure}/{os.path.basename(folder)}")

@@ -35,7 +35,10 @@ _OF_THRUST = re.compile(
 
 
 def for_removed_cuda_api(code: OwnCode, architectures: Sequence[int]) -> Iterator[str]:
-    """`architectures` are the values that `__CUDA_ARCH__` takes."""
+    """Yields the macros that fit removed-cuda-api's headers to a compile's own code.
+
+    `architectures` are the values that `__CUDA_ARCH__` takes.
+    """
     text = code.text
     own = set(re.findall(r"\b(cudaThread[A-Z]\w+)\s*\([^(){};]*\)\s*\{", text))
     own |= set(re.findall(rf"\b({_SHUFFLE})\s*\([^{{}};]{{0,300}}\{{[^}}]{{0,1000}}?\b\1_sync\b", text))
@@ -113,8 +116,11 @@ def for_name_clash(code: OwnCode) -> Iterator[str]:
 
 
 def for_missing_include(code: OwnCode, is_cuda: bool) -> Iterator[str]:
-    """The forced header comes before the macros that configure a library. So they move to the command if they open the
-    source, and otherwise that library's headers are held back. nvcc reads the standard library first in any case."""
+    """Yields the macros that fit missing-include's forced header to a compile's own code.
+
+    The forced header comes before the macros that configure a library. So they move to the command if they open the
+    source, and otherwise that library's headers are held back. nvcc reads the standard library first in any case.
+    """
     pattern, name = (_OF_THRUST, "THRUST") if is_cuda else (_OF_STANDARD_LIBRARY, "LIBRARY")
     opening = next(branches_of(code.sources[0]))[1] if len(code.sources) == 1 else ""
     opening = re.split(r"#\s*(?:include|undef)", opening)[0]

@@ -76,7 +76,7 @@ def demand_of(library: str, folders: Sequence[str], toolchain: Toolchain) -> int
 
 
 def toolkit_folders(toolkit: CudaToolkit) -> list[str]:
-    """Those that nvcc searches by itself."""
+    """Lists the include folders that nvcc searches by itself."""
     if not isinstance(toolkit, InstalledToolkit) or not (header := toolkit.header("cuda_runtime.h")):
         return []
     return [os.path.dirname(header), os.path.join(os.path.dirname(header), "cccl")]
@@ -151,7 +151,10 @@ class _Reach:
 
 
 def _belongs(name: str, home: str | None, homes: list[str]) -> bool:
-    """Projects have folders called `cuda` too. PyTorch's C++ interface and CUDA's groups lie apart from their gates."""
+    """Tells whether a header that was found in `home` belongs to the library in `homes`.
+
+    Projects have folders called `cuda` too. PyTorch's C++ interface and CUDA's groups lie apart from their gates.
+    """
     if home is None:
         return name.startswith(("TH/", "THC/"))
     return home in homes or (name.startswith(("torch/", "cooperative_groups")) and _is_near(home, homes))

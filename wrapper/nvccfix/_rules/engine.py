@@ -45,7 +45,7 @@ class Call:
 
 
 class Plan:
-    """A new Plan runs the call as it is."""
+    """What to run for a call: its words, variables and files, and the findings. A new Plan runs the call as it is."""
 
     def __init__(self, call: Call, warning: str = "") -> None:
         self.call = call
@@ -84,7 +84,7 @@ class Plan:
 
 
 def make_plan(call: Call, context: Context, use_files: bool = True) -> Plan:
-    """Never raises: nvccfix must not be why a build fails."""
+    """Runs the rules over a call, and gives the plan. Never raises: nvccfix must not be why a build fails."""
     try:
         return _plan(call, context, use_files)
     except ParseError as error:

@@ -134,7 +134,10 @@ def _bare(argument: Argument, command: Command, context: Context) -> Finding | N
 
 
 def _nearest(name: str, names: list[str]) -> str | None:
-    """Only a very near name counts: gcc's -ftemplate-depth-9 and -Wno-deprecated are no slips."""
+    """Finds the option that a name may be a slip for.
+
+    Only a very near name counts: gcc's -ftemplate-depth-9 and -Wno-deprecated are no slips.
+    """
     if name.startswith(("-W", "-f")) and not name.startswith(
         ("-forward", "-fmad", "-ftz", "-fat", "-Wno-deprecated-gpu")
     ):

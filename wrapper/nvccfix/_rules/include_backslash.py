@@ -46,7 +46,7 @@ def repair(command: Command, context: Context) -> Iterator[Finding]:
 
 
 def swallowed_line(garbled: Sequence[str], intended: Sequence[str]) -> Finding:
-    """For a Windows command line that was cut into words again before it was parsed."""
+    """Makes the finding for a Windows command line that was cut into words again before it was parsed."""
     first = next((meant for word, meant in zip(garbled, intended, strict=False) if word != meant), intended[-1])
     finding = Finding(f"the backslash that ended {first} escaped its closing quote")
     finding.rule, finding.fixed = "include-backslash", True

@@ -17,7 +17,10 @@ _PROBE = re.compile(
 
 
 def gpu_without_code(calls: Iterable[tuple[str, Sequence[str]]], toolchain: Toolchain) -> str | None:
-    """The line to say, if any. `calls` holds each nvcc with the words that it finally got."""
+    """Words the warning that nothing built runs on this machine's GPU, if that is so.
+
+    `calls` holds each nvcc with the words that it finally got.
+    """
     commands = []
     try:
         for nvcc, words in calls:
@@ -50,7 +53,10 @@ def gpu_without_code(calls: Iterable[tuple[str, Sequence[str]]], toolchain: Tool
 
 
 def _built_code(commands: list[Command], toolchain: Toolchain) -> list[Code]:
-    """Relocatable machine code counts only as far as a device link takes it."""
+    """Lists the GPU code that the commands have built.
+
+    Relocatable machine code counts only as far as a device link takes it.
+    """
     links = [command for command in commands if command.has("-dlink")]
     built = [code for command in links for code in requested_code(command, toolchain) if code[0] == "sm"]
     for command in filter(compiles_device_code, commands):

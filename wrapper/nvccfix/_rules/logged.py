@@ -14,7 +14,7 @@ from nvccfix._toolchain.machine import Toolchain
 
 
 def faults_in_commands(lines: Sequence[str], versions: Versions) -> dict[str, list[str]]:
-    """The messages of each rule that finds fault."""
+    """Runs the rules over a log's commands, and gives the messages of each rule that finds fault."""
     context = Context(Settings({}), Toolchain(versions.cuda))
     faults: dict[str, list[str]] = {}
     for line in lines:

@@ -53,7 +53,10 @@ def repair(command: Command, context: Context) -> Iterator[Finding]:
 
 
 def _respelled(reference: FileReference) -> list[Argument]:
-    """nvcc's own option if it reads the file as gcc or cl would. Without a reference, the file is written anew."""
+    """Replaces an `@file` with nvcc's own option, if nvcc reads the file as gcc or cl would.
+
+    Otherwise it gives nothing, so that the file is written anew.
+    """
     first, *contents = reference.origin.arguments if reference.origin else [reference]
     if first is reference and not reference.swallows_text and all(argument.is_verbatim for argument in contents):
         return [_reference_to(reference.value[1:])]

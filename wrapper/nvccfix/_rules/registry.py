@@ -47,7 +47,7 @@ def odd_files(command: Command) -> list[FileReference]:
 
 
 def quotes_in_files(command: Command) -> list[Argument]:
-    """Those whose value an options file holds with an escaped quote."""
+    """Picks the arguments whose value an options file holds with an escaped quote."""
     suspects = command.arguments if command.has("-optf") and command.mentions('\\"') else []
     return [argument for argument in suspects if argument.tokens and '\\"' in argument.tokens[-1]]
 
@@ -85,7 +85,7 @@ def lists_with_commas(command: Command) -> list[Argument]:
 
 
 def host_flags(command: Command) -> list[Argument]:
-    """Those that may be gcc's, and that nvcc may not hand over intact."""
+    """Picks the flags that may be gcc's, and that nvcc may not hand over intact."""
 
     def is_suspect(argument: Argument) -> bool:
         value, is_one_word = argument.value, len(argument.words) == 1

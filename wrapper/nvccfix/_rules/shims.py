@@ -66,7 +66,10 @@ class Shim:
 
 
 def parts_variable(cure: str) -> str:
-    """Names, with commas, the parts of a cure's headers that a build needs. Without it the build gets them all."""
+    """Names the variable that lists, with commas, the parts of a cure's headers that a build needs.
+
+    Without it the build gets them all.
+    """
     return "NVCCFIX_PARTS_" + cure.upper().replace("-", "_")
 
 
@@ -88,13 +91,19 @@ def reaches_host_compiler(settings: Settings) -> bool:
 
 
 def identifies_compiler(sources: Iterable[str]) -> bool:
-    """CMake stores what these compiles show, such as the folders searched, as facts about the compiler."""
+    """Tells whether a compile is one by which CMake identifies the compiler.
+
+    CMake stores what these compiles show, such as the folders searched, as facts about the compiler.
+    """
     names = (source.replace("\\", "/").rpartition("/")[2] for source in sources)
     return any(name.startswith("CMake") and ("CompilerId." in name or "CompilerABI." in name) for name in names)
 
 
 def supply(command: Command, context: Context) -> list[Finding]:
-    """One finding for each cure that the command lacks. They are applied together."""
+    """Adds the enabled cures' compatibility headers to a command.
+
+    One finding for each cure that the command lacks. They are applied together.
+    """
     shims = enabled_shims(context.settings, command.variable)
     findings = [*_without_cl_flags(command, shims), *_libraries(command, shims)]
     if not shims or not command.sources() or identifies_compiler(command.sources()):
@@ -150,7 +159,10 @@ def _libraries(command: Command, shims: list[Shim]) -> Iterator[Finding]:
 
 
 def _without_cl_flags(command: Command, shims: list[Shim]) -> Iterator[Finding]:
-    """nvcc also runs cl.exe on text that it has preprocessed, where a forced header would define everything twice."""
+    """Takes the cures' forced headers out of `_CL_` for this call.
+
+    nvcc also runs cl.exe on text that it has preprocessed, where a forced header would define everything twice.
+    """
     flags = (command.variable("_CL_") or "") if command.windows else ""
     for shim in shims:
         if shim.forced and (flag := shim.for_cl()[0]) in flags:

@@ -43,7 +43,10 @@ def _is_define(item: str) -> bool:
 
 
 def _joined_defines(items: list[str]) -> str:
-    """A run is `NAME=VALUE` and the items up to the next one. If any of them is no define, the run was one."""
+    """Joins the items of a -D list, and escapes the commas that belong to a value.
+
+    A run is `NAME=VALUE` and the items up to the next one. If any of them is no define, the run was one.
+    """
     runs: list[list[str]] = []
     depth = 0
     for item in items:

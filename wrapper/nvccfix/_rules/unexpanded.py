@@ -12,7 +12,10 @@ _RESPELLINGS = ("include-backslash", "gnu-flag", "msvc-flag", "debug-fastlink")
 
 
 def plan_unexpanded(call: Call, context: Context, pasted: Pasted, use_files: bool) -> Plan:
-    """A rule that would judge such a word by its text is left out, and so is a complaint about one."""
+    """Plans a pasted command that may hold words which the shell has yet to expand.
+
+    A rule that would judge such a word by its text is left out, and so is a complaint about one.
+    """
     plan = make_plan(call, context, use_files)
     expansions = pasted.expansions
     if not expansions:

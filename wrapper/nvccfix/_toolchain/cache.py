@@ -33,9 +33,10 @@ def remember(
     lifetime: Callable[[Answer], int] = lambda answer: _FOREVER,
     still_holds: Callable[[Answer], bool] = lambda answer: True,
 ) -> Answer:
-    """`ask()`, or what it said last time. None means "could not find out", and is kept only briefly.
+    """Gives the result of `ask()`, from the cache while the files that it depends on are unchanged.
 
-    The question and the paths are stored as digests, so an entry holds nothing of the environment but its answer.
+    None means "could not find out", and is kept only briefly. The question and the paths are stored as digests, so an
+    entry holds nothing of the environment but its answer.
     """
     key = (question, *map(_stamp, depends_on))
     if key not in _answers or not still_holds(_answers[key]):
@@ -81,7 +82,7 @@ def _load_or_ask(
 
 
 def _load(path: str, stamp: str) -> list[Any]:
-    """The stored answer in a list, or an empty list. The checksum spares marshal a damaged or stale entry."""
+    """Reads a stored answer, as a list of one or of none. The checksum spares marshal a damaged or stale entry."""
     try:
         content = read_regular_file(path, _ENTRY_BYTES) or b""
     except OSError:

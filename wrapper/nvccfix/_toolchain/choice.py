@@ -12,7 +12,7 @@ _ANY_MINOR = 99
 
 @dataclass(frozen=True)
 class FoundToolkit:
-    """`root` is None for a program that only goes by nvcc's name."""
+    """A toolkit on this machine, and how it was found. `root` is None for a program that only goes by nvcc's name."""
 
     nvcc: str
     version: Version | None
@@ -30,7 +30,7 @@ class ReleaseRange:
 
     @staticmethod
     def named(version: tuple[int, ...], near: Version | None = None) -> "ReleaseRange":
-        """`(12,)` stands for any 12.x."""
+        """Makes the range that a version names. `(12,)` stands for any 12.x."""
         major, *minor = version[:2]
         return ReleaseRange((major, minor[0] if minor else 0), (major, minor[0] if minor else _ANY_MINOR), near)
 
@@ -49,7 +49,10 @@ class ReleaseRange:
         return self.oldest > self.newest
 
     def rank(self, version: Version) -> tuple[int, bool, Version]:
-        """The best is the greatest: of the nearest major release, the very one if possible, or else the newest."""
+        """Gives a release's sort key.
+
+        The best is the greatest: of the nearest major release, the very one if possible, or else the newest.
+        """
         return -abs(version[0] - (self.near or version)[0]), version == self.near, version
 
     def __str__(self) -> str:
@@ -68,7 +71,7 @@ class ReleaseRange:
 
 
 def found_toolkits(python: str = "") -> list[FoundToolkit]:
-    """In the search order, each once."""
+    """Lists this machine's toolkits in the search order, each once."""
     found: dict[str, FoundToolkit] = {}
     for nvcc, source in installed_nvccs(python):
         toolkit = real_toolkit(nvcc)
@@ -78,6 +81,6 @@ def found_toolkits(python: str = "") -> list[FoundToolkit]:
 
 
 def best_toolkit(wanted: ReleaseRange, python: str = "") -> FoundToolkit | None:
-    """Among equals, the first in the search order."""
+    """Picks the toolkit that fits a range best, and among equals the first in the search order."""
     fitting = [each for each in found_toolkits(python) if each.root and each.version in wanted]
     return max(fitting, key=lambda each: wanted.rank(each.version or (0, 0)), default=None)

@@ -14,7 +14,7 @@ def is_environment(folder: str) -> bool:
 
 
 def environments_in_use(python: str) -> list[str]:
-    """That of the build's Python, and the activated one."""
+    """Lists the conda environment of the build's Python, and the activated one."""
     folder = os.path.dirname(python)
     folders = [folder, os.path.dirname(folder), os.environ.get("CONDA_PREFIX", "")]
     return _existing(folders)

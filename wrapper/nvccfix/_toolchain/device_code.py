@@ -24,7 +24,7 @@ class DeviceCode:
 
 
 def device_code_in(path: str) -> list[DeviceCode]:
-    """Empty for a file that has none, is damaged or cannot be read."""
+    """Reads the GPU code in an object or archive. Empty for a file that has none, is damaged or cannot be read."""
     if not os.path.isfile(path):
         return []
     try:

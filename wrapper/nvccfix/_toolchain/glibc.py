@@ -15,7 +15,7 @@ _IS_NEW = """#include <math.h>
 
 
 def clashes(nvcc: str, compiler: str, options: Sequence[str] = ()) -> bool | None:
-    """Whether an empty CUDA file fails for that reason, with this host compiler. None if that cannot be found out."""
+    """Tells whether glibc's <math.h> makes an empty CUDA file fail. None if that cannot be found out."""
     if not options:  # the host compiler alone answers for most machines, and far sooner
         reply = probe([compiler, "-E", "test.c", "-o", "test.i"], files={"test.c": _IS_NEW})
         if reply and "glibc-has-sinpi" not in reply.output:

@@ -79,7 +79,7 @@ def try_compiler(
 
 
 def _is_wrapper(program: str) -> bool:
-    """Which compiler a script or a cache starts may depend on any variable."""
+    """Tells whether a compiler is a script or a cache. Which compiler those start may depend on any variable."""
     return bool(script_words(program)) or program_name(os.path.realpath(program)) in CACHES
 
 

@@ -28,7 +28,7 @@ def _is_for_this_machine(target: str) -> bool:
 
 
 def _target_in_name(name: str) -> str:
-    """`aarch64-linux-gnu-` for `aarch64-linux-gnu-g++-12`."""
+    """Reads the target from a compiler's name: `aarch64-linux-gnu-` for `aarch64-linux-gnu-g++-12`."""
     prefix = without_version(name).rpartition("-")[0]
     return prefix + "-" if "-" in prefix else ""
 
@@ -66,7 +66,7 @@ def _ask(program: str, question: str) -> str | None:
 
 
 def major_version(compiler: str) -> int:
-    """0 for one that does not run."""
+    """Asks a compiler for its major version. 0 for one that does not run."""
     return next(iter(numbers_in(_ask(compiler, "-dumpversion") or "")), 0)
 
 

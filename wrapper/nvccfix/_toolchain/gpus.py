@@ -21,7 +21,10 @@ for device in range(count.value):
 
 
 class Driver:
-    """`cuda` is the newest release that it runs. `fault` is what nvidia-smi says of a driver that does not work."""
+    """This machine's NVIDIA driver.
+
+    `cuda` is the newest release that it runs. `fault` is what nvidia-smi says of a driver that does not work.
+    """
 
     def __init__(self, version: str = "", cuda: tuple[int, int] | None = None, fault: str = "") -> None:
         self.version = version
@@ -47,7 +50,10 @@ def _ask(nvidia_smi: str) -> list[int]:
 
 
 def local_driver() -> Driver | None:
-    """None where there is no nvidia-smi. It is asked afresh, since a restart often mends a driver."""
+    """Asks nvidia-smi about the driver.
+
+    None where there is no nvidia-smi. It is asked afresh, since a restart often mends a driver.
+    """
     import re
 
     from nvccfix._toolchain.probe import probe

@@ -19,7 +19,7 @@ _VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "NIX_CFLAGS_COMPI
 
 
 def default_folders(compiler: str | None) -> list[str] | None:
-    """Where it looks for headers. None if it does not tell."""
+    """Asks a compiler where it looks for headers. None if it does not tell."""
 
     def ask() -> list[str] | None:
         from nvccfix._toolchain.probe import probe

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 
 def included_names(text: bytes, skip_if: bytes) -> Iterator[str]:
-    """Leaves out what `#if 0` or a condition that mentions `skip_if` may hide."""
+    """Yields the names that a source includes.
+
+    Leaves out what `#if 0` or a condition that mentions `skip_if` may hide.
+    """
     hidden: list[bool] = []
     for line in text.splitlines():
         line = line.lstrip()

@@ -12,7 +12,7 @@ def integration_folder(root: str) -> str:
 
 
 def has_integration(root: str, version: str = "") -> bool:
-    """`version` is as in the files' names, such as 12.4."""
+    """Tells whether a toolkit has its files for MSBuild. `version` is as in the files' names, such as 12.4."""
     start = f"cuda {version}." if version else "cuda "
     return any(
         name.startswith(start) and name.endswith(".props")

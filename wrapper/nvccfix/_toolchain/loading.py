@@ -92,7 +92,10 @@ def _versioned(bare: str, component: CudaComponent, major: int | None, python: s
 
 
 def _places(python: str) -> Iterator[Place]:
-    """Yields those that the program's Python may load from anyway, and then the newest releases first."""
+    """Yields the places to look for a library in.
+
+    First come those that the program's Python may load from anyway, and then the newest releases.
+    """
     yield from map(_with_dlls, preferred_places(python))
     if torch := installed_torch(python):
         yield Place("PyTorch", (), (os.path.join(torch.folder, "lib"),), torch.cuda or ())
@@ -138,7 +141,10 @@ def _needs(component: CudaComponent, major: int) -> list[CudaComponent]:
 
 
 def _find_needed(need: CudaComponent, user: _Copy | None, major: int, places: list[Place]) -> _Copy | None:
-    """Prefers the copy that came with its `user`, which is None if that is still to be fetched."""
+    """Finds a library that another one needs, and prefers the copy that came with that one.
+
+    `user` is that other one, and None if it is still to be fetched.
+    """
     if user and _libraries_in(user.folder, need):
         return user
     # nvJitLink's functions carry the minor release in their names, and a download may be of the newest.

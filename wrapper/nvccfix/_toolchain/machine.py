@@ -29,7 +29,10 @@ class Toolchain:
         return False
 
     def folders_with(self, name: str, folders: list[str]) -> list[str]:
-        """Rules ask this in every round, and a command may have thousands of include folders."""
+        """Picks the folders that hold `name`, and remembers what it has seen.
+
+        Rules ask this in every round, and a command may have thousands of include folders.
+        """
         seen = self._seen.setdefault(name, {})
         seen.update({folder: self.exists(f"{folder}/{name}") for folder in folders if folder not in seen})
         return [folder for folder in folders if seen[folder]]
@@ -39,7 +42,7 @@ class Toolchain:
         return None
 
     def read_options_file(self, path: str, limit: int) -> bytes | None:
-        """None where nvcc may be able to read what nvccfix cannot."""
+        """Reads an options file. None where nvcc may be able to read what nvccfix cannot."""
         return None
 
     def toolkit(self, nvcc: str) -> CudaToolkit:
@@ -49,7 +52,7 @@ class Toolchain:
         return ReleasedToolkit(self._cuda_version or version_in_path(nvcc))
 
     def gpus(self) -> list[int]:
-        """Compute capabilities, such as 86."""
+        """Lists the GPUs' compute capabilities, such as 86."""
         return []
 
     def driver_cuda(self) -> tuple[int, int] | None:
@@ -61,7 +64,7 @@ class Toolchain:
         return []
 
     def first_cl(self, path_variable: str) -> str:
-        """As PATH spells it."""
+        """Finds the first cl.exe on PATH, as PATH spells it."""
         return ""
 
     def long_name(self, path: str) -> str:

@@ -67,7 +67,7 @@ class Cl:
 
 
 def comparable(path: str) -> str:
-    """nvcc.exe compares paths as text, apart from letter case and the direction of slashes."""
+    """Spells a path as nvcc.exe compares it: as text, apart from letter case and the direction of slashes."""
     return path.strip('"').replace("\\", "/").rstrip("/").lower()
 
 
@@ -77,7 +77,10 @@ def describe_toolset(msc_ver: int) -> str:
 
 
 def parse_cl(path: str) -> Cl | None:
-    """Takes cl.exe or its folder. None outside Visual Studio's two layouts."""
+    """Reads the toolset, host and target from the path of a cl.exe or its folder.
+
+    None outside Visual Studio's two layouts.
+    """
     path = path.strip('"')
     parts = comparable(path).removesuffix("/cl.exe").removesuffix("/cl").split("/")
 

@@ -31,7 +31,9 @@ _NAMING_VARIABLES = [
 
 @dataclass(frozen=True)
 class Place:
-    """`cuda` may hold only the major version, and is empty where the user vouches for the place.
+    """Folders on this machine that may hold CUDA's headers and libraries.
+
+    `cuda` may hold only the major version, and is empty where the user vouches for the place.
 
     `shared` lists those of its folders that also hold other software. `download` is set for what was fetched.
     """
@@ -49,7 +51,7 @@ class Place:
 
 
 def _folders(roots: Iterable[str], *names: str) -> tuple[str, ...]:
-    """Those that exist, each once, however many links lead to it."""
+    """Lists the folders of these names that exist below the roots, each once, however many links lead to it."""
     by_target: dict[str, str] = {}
     for path in (os.path.join(root, *name.split("/")) for root in roots for name in names):
         if os.path.isdir(path):
@@ -76,7 +78,7 @@ def headers_version(include: str) -> Version | None:
 
 
 def place_at(root: str, source: str, cuda: tuple[int, ...] = ()) -> Place:
-    """A toolkit or a conda environment. Without `cuda`, its headers tell the release."""
+    """Describes a toolkit or a conda environment as a place. Without `cuda`, its headers tell the release."""
     targets = [os.path.join(root, "targets", name) for name in TARGETS]
     # NVIDIA's HPC SDK keeps the libraries of cuda/12.6 in math_libs/12.6.
     math = os.path.join(os.path.dirname(os.path.dirname(root)), "math_libs", os.path.basename(root))
@@ -88,14 +90,17 @@ def place_at(root: str, source: str, cuda: tuple[int, ...] = ()) -> Place:
 
 
 def system_place() -> Place:
-    """What the host compiler searches by itself."""
+    """Describes the folders that the host compiler searches by itself."""
     roots = () if WINDOWS else ("/usr/local", "/usr")
     includes, libraries = _includes(roots), _libraries(roots)
     return Place("the system", includes, libraries, (), (*includes, *libraries))
 
 
 def wheel_places(site: str) -> list[Place]:
-    """One for each major release. A wheel's name ends in it, or from CUDA 13 on its folder does."""
+    """Describes NVIDIA's wheels in a folder of packages, as one place for each major release.
+
+    A wheel's name ends in that release, or from CUDA 13 on its folder does.
+    """
     parent = os.path.join(site, "nvidia")
     if not os.path.isdir(parent):
         return []
@@ -126,7 +131,7 @@ def _conda_places(environments: list[str]) -> Iterator[Place]:
 
 
 def preferred_places(python: str) -> list[Place]:
-    """What the user named, and what the build's Python will load at run time anyway."""
+    """Lists the places that the user named, and those that the build's Python will load from anyway."""
     named = [(name, os.environ[name]) for name in _NAMING_VARIABLES if os.path.isabs(os.environ.get(name, ""))]
     return [
         *(place_at(root, f"{root}, which {name} names") for name, root in named),

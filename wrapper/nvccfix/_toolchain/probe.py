@@ -28,7 +28,10 @@ def probe(
     seconds: float = PROBE_SECONDS,
     encoding: str = "oem" if sys.platform == "win32" else "utf-8",
 ) -> Reply | None:
-    """None if the program cannot start or does not finish. `files` are written to its working folder first."""
+    """Runs a program in a folder of its own, and gives its status and output.
+
+    None if the program cannot start or does not finish. `files` are written to its working folder first.
+    """
     if words[0] in _hung_programs:
         return None
     try:
@@ -49,7 +52,7 @@ def probe(
 
 
 def _neutral_environment() -> dict[str, str]:
-    """English messages, and none of the variables that belong to one build."""
+    """Gives an environment with English messages, and none of the variables that belong to one build."""
     environment = {name: value for name, value in os.environ.items() if name not in _STEERING_VARIABLES}
     path = os.pathsep.join(os.path.abspath(folder) for folder in os.get_exec_path() if folder not in ("", "."))
     return {**environment, "LC_ALL": "C", "PATH": path}

@@ -14,35 +14,38 @@ _MARK = "folder "
 
 @dataclass
 class Torch:
-    """`cuda` is None for a build without CUDA."""
+    """An installed PyTorch. `cuda` is None for a build without CUDA."""
 
     folder: str
     version: str
     cuda: Version | None
 
     def configuration(self) -> str:
-        """Holds the flags that its own kernels were built with."""
+        """Reads the header that holds the flags which its own kernels were built with."""
         config = Path(self.folder, "include", "ATen", "cuda", "CUDAConfig.h")
         return config.read_text("utf-8", "replace") if config.is_file() else ""
 
     def architectures(self) -> list[str]:
-        """The GPUs that those kernels were built for, such as `86`."""
+        """Lists the GPUs that its own kernels were built for, such as `86`."""
         return list(dict.fromkeys(re.findall(r"code=sm_(\d+)", self.configuration())))
 
 
 def import_folders(python: str) -> list[str]:
-    """Its `sys.path`; empty for no Python."""
+    """Gives a Python's `sys.path`; empty for no Python."""
     return list(_ask_folders(python, os.environ.get("PYTHONPATH", ""))) if python else []
 
 
 def forget_import_folders() -> None:
-    """Has them asked for again. An installer may have made the environment, or the user's folder of packages."""
+    """Has each Python asked for its `sys.path` again.
+
+    An installer may have made the environment, or the user's folder of packages.
+    """
     _ask_folders.cache_clear()
 
 
 @cache
 def _ask_folders(python: str, search_path: str) -> list[str]:
-    """The search path is only part of the cache's key."""
+    """Asks a Python for its `sys.path`. `search_path` is only part of the cache's key."""
     reply = probe(
         [python, "-X", "utf8", "-c", f"import sys\nfor p in sys.path: print({_MARK!r} + p)"], encoding="utf-8"
     )
@@ -51,7 +54,7 @@ def _ask_folders(python: str, search_path: str) -> list[str]:
 
 
 def installed_torch(python: str) -> Torch | None:
-    """Read from its files, since importing it takes seconds."""
+    """Finds a Python's PyTorch. It is read from its files, since importing it takes seconds."""
     for folder in import_folders(python):
         if (path := Path(folder, "torch", "version.py")).is_file():
             text = path.read_text("utf-8", "replace")

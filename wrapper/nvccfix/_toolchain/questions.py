@@ -28,7 +28,10 @@ def version(nvcc: str) -> tuple[int, int] | None:
 
 
 def architectures(nvcc: str) -> list[str] | None:
-    """--list-gpu-arch omits the `a` and `f` targets and old toolkits lack it, so the help's list is read too."""
+    """Asks nvcc which architectures it builds for.
+
+    --list-gpu-arch omits the `a` and `f` targets and old toolkits lack it, so the help's list is read too.
+    """
     listed = _matches(r"(?m)^compute_(\d+[af]?)\s*$", _output(nvcc, "--list-gpu-arch"))
     in_help = _matches(r"'sm_(\d+[af]?)'[,.]", _output(nvcc, "--help").partition("--gpu-architecture <")[2])
     names = {name for (name,) in listed}
@@ -36,7 +39,10 @@ def architectures(nvcc: str) -> list[str] | None:
 
 
 def refusal(nvcc: str, *words: str) -> str | None:
-    """nvcc checks its options before it looks for an input or a host compiler."""
+    """Asks what nvcc says against these options: empty if it accepts them, and None if that is not known.
+
+    nvcc checks its options before it looks for an input or a host compiler.
+    """
     output = _output(nvcc, *words)
     if "No input files specified" in output:
         return ""

@@ -41,7 +41,10 @@ def installed_nvccs(python: str = "", with_fetched: bool = True) -> Iterator[tup
 
 
 def unwrapped_nvcc(path: str) -> str | None:
-    """None for what might lead back to nvccfix: a stand-in, a script that calls one, or a cache that searches PATH."""
+    """Gives the real nvcc behind a path.
+
+    None for what might lead back to nvccfix: a stand-in, a script that calls one, or a cache that searches PATH.
+    """
     is_at_home = os.path.exists(os.path.join(os.path.dirname(path), "nvcc.profile"))  # as in a view, made of links
     target = os.path.realpath(path) if os.path.islink(path) and not is_at_home else path
     if stored := read_stored(os.path.dirname(target)):
@@ -81,7 +84,10 @@ def usual_roots() -> list[str]:
 
 
 def _from_packages(python: str) -> Iterator[tuple[str, str]]:
-    """The launcher seldom gets this far, so it does not pay for these imports."""
+    """Yields where conda environments, wheels and downloads may have an nvcc.
+
+    The launcher seldom gets this far, so it does not pay for these imports.
+    """
     from nvccfix._toolchain import conda
     from nvccfix._toolchain.python import import_folders
 

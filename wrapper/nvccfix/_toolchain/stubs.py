@@ -13,7 +13,10 @@ from nvccfix._toolchain.probe import probe
 
 
 class Stub(NamedTuple):
-    """`status` is the code by which the real library's users learn that they loaded a stub."""
+    """What it takes to make the stub of one of the driver's libraries.
+
+    `status` is the code by which the real library's users learn that they loaded a stub.
+    """
 
     headers: tuple[str, ...]
     declaration: str
@@ -29,7 +32,7 @@ STUBS = {
 
 
 def functions_in(text: str, stub: Stub) -> set[str]:
-    """Under every name that a macro can select, such as `cuMemcpyHtoD_v2_ptds`."""
+    """Lists the functions that a header declares, under every name that a macro can select: `cuMemcpyHtoD_v2_ptds`."""
     names = set(re.findall(rf"{stub.declaration}[ \t]*\s((?:cu|nvml)[A-Z]\w*)", text))
     for ending, name in re.findall(r"__CUDA_API_(PTDS|PTSZ)\((cu\w+)\)", text):
         names |= {name, f"{name}_{ending.lower()}"}
@@ -37,7 +40,10 @@ def functions_in(text: str, stub: Stub) -> set[str]:
 
 
 def make_stub(name: str, headers: Iterable[str], path: str) -> None:
-    """Leaves nothing with no header or no C compiler. It defines the symbols, or `--as-needed` would drop it."""
+    """Compiles a stub of a driver's library, with the functions that its headers declare.
+
+    Leaves nothing with no header or no C compiler. It defines the symbols, or `--as-needed` would drop it.
+    """
     stub = STUBS[name]
     functions = functions_in("\n".join(Path(header).read_text("latin-1") for header in headers), stub)
     compiler = which("gcc") or which("cc") or which("clang")

@@ -72,7 +72,9 @@ class Supply:
 
 @dataclass
 class Survey:
-    """`own` names the components of the toolkit and of the system's folders. `elsewhere` holds what fills its gaps.
+    """What a toolkit has, and what this machine offers for its gaps.
+
+    `own` names the components of the toolkit and of the system's folders. `elsewhere` holds what fills its gaps.
 
     `archives` holds the static libraries of components that came without them. `sees_all` is set if no download was
     kept from it.
@@ -92,7 +94,7 @@ class Survey:
 
     @property
     def downloads(self) -> list[Fetched]:
-        """Lists those that it draws on, the toolkit's own included."""
+        """Lists the downloads that it draws on, the toolkit's own included."""
         return list(dict.fromkeys(part.place.download for part in self.parts if part.place.download))
 
     def header(self, name: str) -> str:
@@ -105,7 +107,7 @@ class Survey:
         return component in self.own or component in self.elsewhere
 
     def main_files(self) -> list[str]:
-        """One for each component. When one of them comes, goes or changes, so does a view."""
+        """Lists the main files of each component. When one of them comes, goes or changes, so does a view."""
         headers = (self.header(name) for each in COMPONENTS.values() for name in each.headers[:1])
         libraries = (self.library(name) for each in COMPONENTS.values() for name in each.libraries[:1])
         archives = (path for part in self.archives for path in part.libraries.values())
@@ -157,7 +159,10 @@ def _is_lacking_archive(file: str, found: Survey) -> bool:
 
 
 def _has_headers(part: Supply, component: CudaComponent) -> bool:
-    """NVIDIA's wheels for Windows have no import libraries, but most builds want only their headers."""
+    """Tells whether a supply has a component's main header.
+
+    NVIDIA's wheels for Windows have no import libraries, but most builds want only their headers.
+    """
     return any(map(part.header, component.headers[:1]))
 
 
@@ -175,7 +180,10 @@ def _matching_places(version: Version | None, python: str, downloads: Collection
         return [place for place in places if place.cuda[:1] in ((), version[:1])]
 
     def distance(place: Place) -> tuple[bool, int]:
-        """A library of a newer release may use types that the toolkit's headers lack."""
+        """Ranks a place by how far its release is from the toolkit's, older ones first.
+
+        A library of a newer release may use types that the toolkit's headers lack.
+        """
         minor = place.cuda[1] if len(place.cuda) > 1 else 0
         return minor > version[1], abs(minor - version[1])
 
@@ -185,7 +193,7 @@ def _matching_places(version: Version | None, python: str, downloads: Collection
 
 
 def _contents(place: Place) -> Supply:
-    """Of a folder that holds other software too, only what is CUDA's."""
+    """Gathers a place's headers and libraries. Of a folder that holds other software too, it takes only CUDA's."""
     part = Supply(place)
     for folder in place.includes:
         for name in list_folder(folder):
@@ -226,7 +234,10 @@ def _library_owner(name: str) -> str:
 
 
 def _only(part: Supply, component: str) -> Supply:
-    """A folder that holds one component alone, as most wheels' do, is taken whole."""
+    """Narrows a supply to one component.
+
+    A folder that holds one component alone, as most wheels' do, is taken whole.
+    """
     owners: dict[str, set[str]] = {}
     for name, path in part.headers.items():
         owners.setdefault(os.path.dirname(path), set()).update(filter(None, [_header_owner(name)]))

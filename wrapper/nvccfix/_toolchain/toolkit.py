@@ -21,7 +21,7 @@ class CudaToolkit:
         return None
 
     def architectures(self) -> list[str]:
-        """Such as `75` and `90a`."""
+        """Lists the architectures that it builds for, such as `75` and `90a`."""
         return []
 
     def refusal(self, *words: str) -> str | None:
@@ -29,7 +29,10 @@ class CudaToolkit:
         return None
 
     def surely_has_standard(self, name: str) -> bool:
-        """For any other `-std`, ask for the `refusal`."""
+        """Tells whether it takes a C++ standard, going by its version alone.
+
+        For any other `-std`, ask for the `refusal`.
+        """
         if first := _FIRST_RELEASE_WITH.get(name):
             return (self.version() or first) >= first
         return name in ("c++03", "c++11", "c++14")
@@ -47,7 +50,10 @@ class CudaToolkit:
 
 
 class InstalledToolkit(CudaToolkit):
-    """Asks nvcc and its headers. `root` is None for a program that only goes by nvcc's name."""
+    """A toolkit on this machine, whose nvcc and headers can be asked.
+
+    `root` is None for a program that only goes by nvcc's name.
+    """
 
     def __init__(self, nvcc: str) -> None:
         self.nvcc = nvcc

@@ -70,7 +70,10 @@ def _capture(toolset: Toolset) -> dict[str, str] | str:
 
 
 def _reports_error(lines: list[str]) -> bool:
-    """vcvarsall can print `[ERROR:SCRIPT] ...` and exit 0. VsDevCmd.bat then adds a line that sums up the others."""
+    """Tells whether vcvars has printed an error that matters to the compiler.
+
+    vcvarsall can print `[ERROR:SCRIPT] ...` and exit 0. VsDevCmd.bat then adds a line that sums up the others.
+    """
     scripts = {line[7:].partition("]")[0].lower() for line in lines if line.startswith("[ERROR:")}
     return not (scripts - {"vsdevcmd.bat"} or scripts) <= _OTHER_PARTS
 

@@ -41,7 +41,9 @@ _PROFILE_FOR_CCCL = 'SYSTEM_INCLUDES += "-isystem" "$(TOP)/include/cccl" $(_SPAC
 
 @dataclass
 class View:
-    """`nvcc` is empty for a toolkit that cannot be moved, such as Debian's.
+    """An assembled toolkit: one folder of links to a toolkit and to the parts that fill its gaps.
+
+    `nvcc` is empty for a toolkit that cannot be moved, such as Debian's.
 
     `homes` has the folder from which programs load each shared library. `uses` lists the view and its downloads.
     """
@@ -57,7 +59,10 @@ class View:
 
     @property
     def fallback(self) -> str:
-        """The headers again, for the compiler's search path. CMake drops a `-I` for any folder that it finds there."""
+        """Names a second folder with the headers, for the compiler's search path.
+
+        CMake drops a `-I` for any folder that it finds there.
+        """
         return str(self.root / "fallback")
 
     @property
@@ -66,7 +71,7 @@ class View:
 
     @property
     def runtime(self) -> str:
-        """lib64 by another name, since CMake takes the run paths that it knows out of what it installs."""
+        """Gives lib64 by another name, since CMake takes the run paths that it knows out of what it installs."""
         return str(self.root / "runtime")
 
     @property
@@ -77,7 +82,7 @@ class View:
         return os.path.join(tempfile.gettempdir(), f"nvccfix-{digest(str(self.root), os.path.expanduser('~'))}")
 
     def make_alias(self) -> None:
-        """Raises OSError if another user took the name."""
+        """Makes the link that `alias` names. Raises OSError if another user took the name."""
         if self.alias != str(self.root):
             replace_link(str(self.root), Path(self.alias))
 

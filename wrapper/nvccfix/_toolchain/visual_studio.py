@@ -10,7 +10,7 @@ from nvccfix._toolchain.msvc import Toolset, comparable, old_toolset, parse_cl
 
 
 def installed_toolsets() -> list[Toolset]:
-    """Those with an x64-hosted, x64-targeting compiler, newest first."""
+    """Lists the toolsets with an x64-hosted, x64-targeting compiler, newest first."""
     toolsets = []
     for vc in _vc_folders():
         toolsets += [Toolset(vc, version) for version in list_folder(os.path.join(vc, "Tools", "MSVC"))]
@@ -35,7 +35,7 @@ def _vc_folders() -> list[str]:
 
 
 def _standard_roots() -> list[str]:
-    """`Microsoft Visual Studio\\RELEASE\\EDITION`, under both Program Files."""
+    """Lists each `Microsoft Visual Studio\\RELEASE\\EDITION`, under both Program Files."""
     bases = [os.path.join(folder, "Microsoft Visual Studio") for folder in _program_files()]
     releases = [os.path.join(base, name) for base in bases for name in list_folder(base) if name.isdigit()]
     return [os.path.join(release, edition) for release in releases for edition in list_folder(release)]

@@ -111,7 +111,10 @@ class Builder(BuildTool):
         return self.line.arguments
 
     def results(self, observation: Observation) -> list[str]:
-        """Leaves alone what an earlier build made, unless this command asks for everything or names the file."""
+        """Lists the files to look at after a build.
+
+        Leaves alone what an earlier build made, unless this command asks for everything or names the file.
+        """
         files = built_files(
             self.object_folders(), observation.outputs, observation.started, observation.earlier_results
         )
@@ -172,7 +175,7 @@ class Builder(BuildTool):
             site.conditions.report.notes.append(_unkept(command))
 
     def _unset_variables(self, kept: str, environment: Mapping[str, str]) -> str:
-        """Words those that the project reads, and that the folder may have been configured with."""
+        """Words the unset variables that the project reads, and that the folder may have been configured with."""
         had = configured_under(kept).variables.split()
         names = (name for name in CMakeSearches(self.folder).variables_read() if name not in environment)
         return ", ".join([name for name in names if not had or digest(name) in had][:_MOST_NAMES])

@@ -19,7 +19,10 @@ _NEEDS_QUOTES = re.compile(r"""[\s"'\\;]""")
 
 
 def with_cmake_words(value: str, words: Sequence[str]) -> str:
-    """`value` is the user's. Each of `words` is whole: `-DNAME=VALUE` or `-CFILE`."""
+    """Adds words to a value of CMAKE_ARGS, through a script if they would need quotes.
+
+    `value` is the user's. Each of `words` is whole: `-DNAME=VALUE` or `-CFILE`.
+    """
     if any(map(_NEEDS_QUOTES.search, words)):
         folder = _plain_folder()
         if not folder:
@@ -36,7 +39,10 @@ def needs_quotes(word: str) -> bool:
 
 
 def _plain_folder() -> Path | None:
-    """Every user can make a folder of their own in the system's, which unlike theirs is not named after them."""
+    """Makes a temporary folder whose path needs no quotes.
+
+    Every user can make a folder of their own in the system's, which unlike theirs is not named after them.
+    """
     shared = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "Temp") if WINDOWS else "/tmp"
     for parent in (tempfile.gettempdir(), shared):
         if not _NEEDS_QUOTES.search(Path(parent).as_posix()) and os.path.isdir(parent):

@@ -133,7 +133,7 @@ def initial_cache(launcher: Sequence[str]) -> str:
 
 
 def hook_folder(cache: dict[str, str]) -> str:
-    """Finds the folder of our hook. The first releases had it in the data folder."""
+    """Finds the folder of our hook, which may lie in the build folder or in the data folder."""
     hooks = (os.path.split(path) for entry, path in cache.items() if entry.endswith("_INCLUDE_BEFORE"))
     return next((folder for folder, name in hooks if name == _HOOK_NAME), "")
 
@@ -144,7 +144,7 @@ def has_our_launcher(cache: dict[str, str]) -> bool:
 
 
 def stored_settings(cache: dict[str, str]) -> dict[str, str]:
-    """Reads those of the run that last configured the folder."""
+    """Reads the settings of the run that last configured the folder."""
     stored = read_stored(folder) if (folder := hook_folder(cache)) else {}
     return {name: value for name, value in stored.items() if name != VARIABLES["--nvcc"]}
 
@@ -174,7 +174,7 @@ class Configuring:
     resets_switches: bool = False
 
     def added_to(self, given: Sequence[str]) -> list[str]:
-        """Puts ours last, where they have seen the user's and win."""
+        """Adds our words to a configure command. They come last, where they have seen the user's and win."""
         folder = configure_folders(given)[1]
         after = []
         if self.nvcc:

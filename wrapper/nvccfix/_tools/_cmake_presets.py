@@ -15,7 +15,10 @@ Preset = dict[str, Any]
 
 
 def preset_folder(source: str, name: str, is_for_building: bool) -> str:
-    """Gives nothing if the presets name no folder, or are not valid. CMake then says what is wrong."""
+    """Finds a preset's build folder.
+
+    Gives nothing if the presets name no folder, or are not valid. CMake then says what is wrong.
+    """
     try:
         files = [*_read([Path(source, file) for file in _FILES])]
         if is_for_building:

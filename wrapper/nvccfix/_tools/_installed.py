@@ -37,7 +37,10 @@ class DistInfo:
 
     @property
     def is_from_source(self) -> bool:
-        """Tells by its origin, by uv's record, or by a tag that PyPI refuses. PyTorch's index adds a `+` to those."""
+        """Tells whether it was built from source: by its origin, by uv's record, or by a tag that PyPI refuses.
+
+        PyTorch's index has such tags too, and adds a `+` to the version.
+        """
         if self.package.installer not in ("pip", "uv"):
             return False
         if origin := self.package.origin:

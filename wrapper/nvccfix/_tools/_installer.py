@@ -33,7 +33,10 @@ _OF_THE_WHOLE = (
 
 
 class Installer(PythonBuilder):
-    """`operands` follow the name of the command. `base` is the folder that relative paths start from."""
+    """A command of pip or uv that installs or builds packages.
+
+    `operands` follow the name of the command. `base` is the folder that relative paths start from.
+    """
 
     def __init__(
         self, line: CommandLine, words: InstallerWords, operands: Sequence[str], base: str = os.curdir

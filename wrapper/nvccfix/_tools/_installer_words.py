@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Grammar:
-    """Names are without their dashes. An option that is not `valued` is a switch.
+    """The options that an installer takes.
+
+    Names are without their dashes. An option that is not `valued` is a switch.
 
     aliases:      the name that nvccfix uses for each letter, and for each other spelling.
     abbreviated:  switches that may be cut short, as every valued option then may.
@@ -76,7 +78,7 @@ BUILD = Grammar(
 
 @dataclass(frozen=True)
 class InstallerOption:
-    """An operand has no name, and a switch no value."""
+    """One option or operand of an installer's command. An operand has no name, and a switch no value."""
 
     name: str
     value: str | None = None

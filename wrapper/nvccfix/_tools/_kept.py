@@ -44,7 +44,7 @@ class Configured(NamedTuple):
 
 @dataclass
 class KeptFiles:
-    """The content of those files. `shape` is a digest of what only a configure step can bring in.
+    """What a run leaves with a build folder. `shape` is a digest of what only a configure step can bring in.
 
     `cache_entries` names, with blanks, what the cures have put into CMake's cache. `variables` has a digest of
     each name in the environment.

@@ -42,14 +42,14 @@ def kept_for(build: str) -> str:
 
 
 def write_native_file(build: str, text: str) -> str:
-    """Puts ours where Meson keeps its own copies of such files, which `--wipe` spares, and gives its path."""
+    """Writes our native file where Meson keeps its own copies, which `--wipe` spares, and gives its path."""
     os.makedirs(private := os.path.join(build, "meson-private"), exist_ok=True)
     write_atomically(path := os.path.join(private, f"nvccfix-{digest(text)}.ini"), os.fsencode(text))
     return path
 
 
 def stored_native_files(build: str) -> list[str]:
-    """Lists the user's, as the folder was set up with them."""
+    """Lists the user's native files, as the folder was set up with them."""
     path = Path(build, "meson-private", "cmd_line.txt")
     listed = re.search(r"(?m)^native_file = (.*)", path.read_text("utf-8")) if path.is_file() else None
     return [file for file in (literal_eval(listed[1]) if listed else ()) if not _OUR_NATIVE_FILE.search(file)]

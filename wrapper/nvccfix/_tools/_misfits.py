@@ -39,7 +39,10 @@ class FinishedInstall(Protocol):
 
 
 def misfits(tool: FinishedInstall, found: Sequence[Problem], started: int) -> Iterator[Problem]:
-    """`found` is what the look at the result has shown."""
+    """Yields a problem for each installed package that was built for another PyTorch or GPU.
+
+    `found` is what the look at the result has shown.
+    """
     notes, faults = tool.notes(), [each for each in found if each.fault in ("torch-abi", "no-kernel-image")]
     if not tool.fills_its_python or not (faults or notes.built):
         return
@@ -83,7 +86,10 @@ def built_for_no_gpu(tool: FinishedInstall, build: Build) -> Iterator[Problem]:
 
 
 def _built_for_another(package: DistInfo, built: BuiltWheel, version: str) -> Iterator[Problem]:
-    """Goes by what the backend imported, since symbols that resolve do not show that the types behind them fit."""
+    """Yields the problem of a package built against another PyTorch, unless it uses only the stable interface.
+
+    Goes by what the backend imported, since symbols that resolve do not show that the types behind them fit.
+    """
     binaries = package.package.binaries
     uses_cxx = any(_holds(path, _CXX_SYMBOLS) for path in binaries)
     if not uses_cxx and any(_holds(path, _STABLE_SYMBOLS) for path in binaries):

@@ -21,7 +21,7 @@ Table = dict[str, Any]
 
 
 def parse_toml(text: str) -> Table:
-    """Gives an empty table for a damaged file, which is the installer's to complain of."""
+    """Parses TOML. Gives an empty table for a damaged file, which is the installer's to complain of."""
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError):
@@ -43,7 +43,7 @@ def _items(value: object, kind: type) -> list[Any]:
 
 
 def parse_requirement(text: str) -> Requirement | None:
-    """Gives it with its canonical name."""
+    """Parses a requirement, and gives it its canonical name. None if it is not valid."""
     try:
         requirement = Requirement(text)
     except InvalidRequirement:
@@ -175,7 +175,7 @@ class Lock:
         self.names = {str(package.get("name")) for package in self._packages}
 
     def versions(self, name: str) -> list[str]:
-        """There are several where the lock differs by system or by extra."""
+        """Lists the locked versions of a package. There are several where the lock differs by system or by extra."""
         return [str(package.get("version")) for package in self._packages if package.get("name") == name]
 
     def needed_by(self, names: Collection[str]) -> set[str]:

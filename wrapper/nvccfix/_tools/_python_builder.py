@@ -48,7 +48,7 @@ class PythonBuilder(BuildTool):
         return self.sources
 
     def extensions_in(self, folder: str) -> list[str]:
-        """Lists those that setuptools keeps in a project from one build to the next."""
+        """Lists the extensions that setuptools keeps in a project from one build to the next."""
         return list(map(str, Path(folder).glob(f"build/lib*/**/*.{'pyd' if WINDOWS else 'so'}"))) if folder else []
 
     def outdated_results(self, conditions: Conditions, has_stale_objects: bool) -> Iterable[str]:
@@ -81,7 +81,10 @@ class PythonBuilder(BuildTool):
             yield from without_a_gpu(build.command, build.environment, bool(build.settings.arch), bool(build.nvcc))
 
     def unfound_silently(self, build: Build) -> Iterable[str]:
-        """Goes by the project's text, since pip hides what a build that succeeds has said."""
+        """Names nvcc if the project looks for it and it is not on PATH.
+
+        It goes by the project's text, since pip hides what a build that succeeds has said.
+        """
         return [NVCC] if not which(NVCC, build.environment.get("PATH")) and looks_for_nvcc(self.folder) else []
 
 

@@ -65,7 +65,10 @@ class Listing:
         self._add(text, is_editable, Entry(words=(f"--editable={text}" if is_editable else text,)))
 
     def add_file(self, name: str, extras: Iterable[str] = ()) -> None:
-        """Passes over what it cannot read, such as an address or a pipe."""
+        """Adds the entries of a requirements file or a pyproject.toml.
+
+        Passes over what it cannot read, such as an address or a pipe.
+        """
         path = os.path.normpath(os.path.join(self.base, name))
         if os.path.basename(path) == "pyproject.toml":
             self.add_project(Pyproject(os.path.dirname(path), frozenset(extras)))

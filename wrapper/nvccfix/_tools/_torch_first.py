@@ -60,7 +60,7 @@ def announcement(wanted: Collection[str], installed: Mapping[str, DistInfo]) -> 
 
 
 def install_first(tool: InstallRequest, wanted: Collection[str], scratch: str, run: Runner) -> bool:
-    """Tells whether it has installed anything."""
+    """Installs the `wanted` packages ahead of the rest of a list, and tells whether it has installed anything."""
     listing, names = tool.listing, with_companions(wanted)
     available = ready_made(listing.entries)
     entries = [entry for entry in listing.entries if entry.name in available]

@@ -94,7 +94,10 @@ def _arranged_by_project(tool: Installer) -> set[str]:
 
 
 def _stand_ins(installed: dict[str, DistInfo], lenders: list[str]) -> list[str]:
-    """Keeps them in a place that lasts, since their paths are part of what uv files a wheel under."""
+    """Writes the stand-in wheels for the installed PyTorch, and gives their requirements.
+
+    They are kept in a place that lasts, since their paths are part of what uv files a wheel under.
+    """
     folder = os.path.join(cache_folder(), _STAND_INS, digest(lenders))
     os.makedirs(folder, exist_ok=True)
     return [write_stand_in(name, installed[name].version, lenders, folder) for name in TORCHS if name in installed]
@@ -133,7 +136,7 @@ def _knows_packages(tool: Installer) -> bool:
 
 
 def forget_our_settings(packages: Iterable[DistInfo]) -> None:
-    """Takes them out of uv's record of how each package was built, or a plain `uv run` would build it again."""
+    """Takes our settings out of uv's record of how each package was built, or a plain `uv run` would build it again."""
     for path in (package.info / "uv_build.json" for package in packages):
         before = path.read_bytes() if path.is_file() else b""
         if _SETTING.encode() not in before and _STAND_INS.encode() not in before:

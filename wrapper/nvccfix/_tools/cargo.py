@@ -64,7 +64,7 @@ class Cargo(BuildTool):
         return [BuildCommand(words, {_GPU_VARIABLE: gpus[0]} if gpus and _GPU_VARIABLE not in site.environment else {})]
 
     def results(self, observation: Observation) -> list[str]:
-        """Leaves out the build scripts' own programs, and the copies in `deps`."""
+        """Lists the built files, less the build scripts' own programs and the copies in `deps`."""
         files = built_files([self.build_folder], (), observation.started)
         return [path for path in files if {"build", "deps"}.isdisjoint(Path(path).parts[-3:-1])]
 

@@ -66,7 +66,7 @@ def _is_repeatable(line: CommandLine) -> bool:
 
 
 class SingleCompile(Compiler):
-    """One that runs its result or prints it, so that a second attempt would not be the same."""
+    """A compiler call that runs its result or prints it, so that a second attempt would not be the same."""
 
     may_repeat = False
 

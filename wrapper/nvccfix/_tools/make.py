@@ -45,7 +45,10 @@ class Make(Builder):
         return without_jobs([*environment.get("MAKEFLAGS", "").split(), *self.own_arguments])[1] or 1
 
     def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
-        """Leaves out what the Makefile has another use for, since a variable beats its `?=`."""
+        """Lists the variables that get the root of a chosen toolkit.
+
+        Leaves out what the Makefile has another use for, since a variable beats its `?=`.
+        """
         if self.is_generated:
             return HOMES
         makefile, toolkits = self._makefile, self._makefile.toolkit_paths()
@@ -76,7 +79,10 @@ class Make(Builder):
         return filter(observation.has_made, (os.path.join(folder, name) for folder in folders for name in targets))
 
     def goal_with_effects(self) -> str:
-        """Takes any goal of a Makefile that somebody has written, but for `all` and a file that it has built."""
+        """Names a goal that may do what must not be done twice.
+
+        That is any goal of a Makefile that somebody has written, but for `all` and a file that it has built.
+        """
         goals = (goal for goal in self.goals if goal != "all" and not kind_of(os.path.join(self.build_folder, goal)))
         return "" if self.was_configured else next(goals, "")
 

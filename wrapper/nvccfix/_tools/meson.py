@@ -65,7 +65,7 @@ class MesonSetup(BuildTool):
         return [BuildCommand([*words[:start], *added, *words[start:]])]
 
     def finish(self, site: Site) -> None:
-        """Names our response files, which has to wait until Meson has gathered the user's own flags."""
+        """Adds our response files to the folder's options, once Meson has gathered the user's own flags."""
         if words := naming_flags(self.line.words[: self.line.start], self.build_folder):
             subprocess.run(words, env=site.environment, capture_output=True, check=False)
 

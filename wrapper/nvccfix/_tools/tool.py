@@ -218,7 +218,7 @@ class BuildTool:
         return unfound_in(start_of(observation.log)) if may_search else ()
 
     def unfound_silently(self, build: Build) -> Iterable[str]:
-        """Lists those that only its files tell of. This is asked only if no CUDA code at all was built."""
+        """Lists the unfound parts that only its files tell of. This is asked only if no CUDA code at all was built."""
         return ()
 
     def stored_switch(self) -> str:

@@ -44,7 +44,7 @@ _CHOOSING = (
 
 
 class UvProject(Uv):
-    """Its environment need not be there yet."""
+    """`uv sync` and `uv add`, whose environment need not be there yet."""
 
     _steering: BuildCommand | None = None
 

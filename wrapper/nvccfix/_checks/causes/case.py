@@ -22,7 +22,7 @@ _SYMBOL_WIDTH = 120
 
 @dataclass(frozen=True)
 class Case:
-    """`others` are inspected with the subject."""
+    """One file's load, with all that is needed to explain it. `others` are inspected with the subject."""
 
     subject: Subject
     opening: Opening
@@ -40,12 +40,12 @@ class Case:
         return self.load.process.shelf
 
     def needs(self, needer: Library, what: str) -> str:
-        """The start of a message."""
+        """Starts a message that says what the file needs, and through which library."""
         through = "" if needer is self.load.root else f" loads {os.path.basename(needer.path)}, which"
         return f"{self.subject.name}{through} needs {what}"
 
     def other_copies(self, library: Library) -> Iterator[str]:
-        """Those that could be loaded in its place: first the ones later in the search, then those outside it."""
+        """Yields the copies that could be loaded in a library's place: those later in the search, then the others."""
         reached = (path for path, _ in self.load.process.copies(library, self.load.root))
         for path in chain(reached, self.copies.anywhere(library.name, library.linked, self.subject, self.others)):
             linked = self.shelf.linked_or_none(path)
@@ -67,7 +67,7 @@ class Case:
 
 
 def listed(symbols: Sequence[str]) -> str:
-    """The shortest few, demangled."""
+    """Words a list of symbols: the shortest few, demangled, and how many more there are."""
     names = sorted(set(map(demangled, symbols)), key=lambda name: (len(name), name))
     cut = (name if len(name) <= _SYMBOL_WIDTH else name[: _SYMBOL_WIDTH - 3] + "..." for name in names)
     quoted = [f"`{name}`" for name in cut][:_SYMBOLS_SHOWN]

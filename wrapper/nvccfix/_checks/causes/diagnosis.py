@@ -22,7 +22,10 @@ def load_findings(case: Case) -> list[FileFinding]:
 
 
 def mismatch_first(findings: list[FileFinding]) -> list[FileFinding]:
-    """An extension and a PyTorch that fit one another have the same CUDA, so one command mends both faults."""
+    """Puts a mismatch with PyTorch first, and gives its advice to the findings about CUDA's libraries too.
+
+    An extension and a PyTorch that fit one another have the same CUDA, so one command mends both faults.
+    """
     mismatch = next((each for each in findings if each.rule in ("torch-abi", "built-without-cuda")), None)
     if not mismatch:
         return findings

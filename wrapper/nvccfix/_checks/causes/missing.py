@@ -81,7 +81,7 @@ def _nowhere(case: Case, name: str, needs: str) -> FileFinding:
 
 
 def _brought_by_install(case: Case, library: str) -> str:
-    """A requirement of the wheel that is not installed, and may hold this library."""
+    """Names a requirement of the wheel that is not installed, and may hold this library."""
     package = case.subject.package
     if not package or not package.wheel:
         return ""

@@ -26,7 +26,10 @@ def lacking_versions(case: Case) -> Iterator[FileFinding]:
 def too_old(
     case: Case, needer: Library, library: Library, what: str, copy: str, symbols: Sequence[str] = ()
 ) -> FileFinding:
-    """`library` lacks `what`, and `copy`, unless it is empty, has it."""
+    """Makes the finding for a library that is loaded, and lacks something that is asked of it.
+
+    `library` lacks `what`, and `copy`, unless it is empty, has it.
+    """
     subject, remedies, in_python = case.subject, case.remedies, case.opening.in_python
     component, path = cuda_component(library.name), os.path.normpath(library.path)
     rule = "libstdcxx-mismatch" if is_compilers_library(library.name) else "runtime-library"
@@ -78,7 +81,10 @@ def _stub(case: Case, library: Library) -> FileFinding:
 
 
 def _harmless_shadow(case: Case, library: Library) -> Iterator[FileFinding]:
-    """A copy is taken to be older if the other has all its symbols, and more."""
+    """Notes a library that works, but hides a later copy on the run path.
+
+    A copy is taken to be older if the other has all its symbols, and more.
+    """
     path, own = os.path.normpath(library.path), case.shelf.exports(library.path)
     meant = (copy for copy, source in case.load.process.copies(library, case.load.root) if source == "RUNPATH")
     if copy := next((os.path.normpath(copy) for copy in meant if own < case.shelf.exports(copy)), ""):
@@ -88,7 +94,10 @@ def _harmless_shadow(case: Case, library: Library) -> Iterator[FileFinding]:
 
 
 def _may_be_passed_over(case: Case, library: Library) -> bool:
-    """A package may open the right copy first. What PyTorch opens is known."""
+    """Tells whether the package may open the right copy first, so that this one is never loaded.
+
+    What PyTorch opens is known, so it does not count.
+    """
     package = case.subject.package
     is_searched = library.source in ("system", "LD_LIBRARY_PATH")
     return bool(

@@ -32,14 +32,20 @@ def torch_mismatch(case: Case, needer: Library, symbols: list[str]) -> FileFindi
 
 
 def _unlinked_holder(case: Case, symbols: list[str]) -> Library | None:
-    """PyTorch's libraries are not loaded globally, so an extension sees only those that it names."""
+    """Finds a loaded library of PyTorch's that has all of these symbols.
+
+    PyTorch's libraries are not loaded globally, so an extension sees only those that it names.
+    """
     wanted, loaded = {symbol.encode() for symbol in symbols}, case.load.process.loaded.values()
     torchs = (each for each in loaded if each.linked.format == "ELF" and is_torch_library(each.name))
     return next((each for each in torchs if wanted <= case.shelf.exports(each.path)), None)
 
 
 def _string_abi(case: Case, needer: Library, libraries: list[Library]) -> str:
-    """libstdc++ has two kinds of std::string, and they are mangled apart."""
+    """Words a difference from PyTorch in the C++ ABI, if there is one.
+
+    libstdc++ has two kinds of std::string, and they are mangled apart.
+    """
     c10, own = next((each for each in libraries if each.name == "libc10.so"), None), case.shelf.symbols(needer.path)
     if not c10 or not own:
         return ""

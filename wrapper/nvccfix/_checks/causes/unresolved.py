@@ -42,7 +42,7 @@ def _of_one_file(case: Case, needer: Library, imports: list[Import]) -> Iterator
 
 
 def _expected_in(needer: Library, symbol: str) -> Library | None:
-    """The one of CUDA's libraries that the file links, and that such a symbol belongs in."""
+    """Finds the library of CUDA's that the file links, and that such a symbol belongs in."""
     component = names.component_of_symbol(symbol)
     libraries = filter(None, needer.needs.values() if component else ())
     return next((each for each in libraries if names.cuda_component(each.name) is component), None)
@@ -59,7 +59,7 @@ def _is_excused(case: Case, symbol: str) -> bool:
 
 
 def _unclaimed(case: Case, needer: Library, symbols: list[str]) -> Iterator[FileFinding]:
-    """Symbols that name no library."""
+    """Yields the findings for missing symbols that name no library."""
     subject = case.subject
     for library in filter(None, needer.needs.values()):
         if copy := case.copy_with(library, symbols):

@@ -21,7 +21,10 @@ from nvccfix._toolchain.python import Torch, import_folders, installed_torch
 
 
 class Hosts:
-    """`installed_in` is as for LinuxSearch, and may grow."""
+    """Makes the imagined processes that a file may be loaded into.
+
+    `installed_in` is as for LinuxSearch, and may grow.
+    """
 
     def __init__(self, destination: Destination, shelf: Shelf, installed_in: Mapping[str, str]) -> None:
         self.python_path = destination.python or ""
@@ -54,7 +57,7 @@ class Hosts:
 
     @cached_property
     def python(self) -> Process | None:
-        """None if there is no Python, or it cannot be read."""
+        """Gives the process of a Python that has just started. None if there is no Python, or it cannot be read."""
         if not (interpreter := self.interpreter):
             return None
         try:
@@ -68,7 +71,7 @@ class Hosts:
         return replace(process, search=WindowsSearch(self._environment, added))
 
     def with_torch(self, python: Process, folder: str) -> tuple[Process, Load | None]:
-        """Python once the PyTorch in `folder` is imported, and the step of that import that fails, if one does."""
+        """Imports the PyTorch in `folder`, and gives the process with the load that has failed, if one has."""
         if folder not in self._with_torch:
             process = self._dll_folders(python, folder) if WINDOWS else self._cuda_libraries(python, folder)
             load = None
@@ -78,7 +81,7 @@ class Hosts:
         return self._with_torch[folder]
 
     def _dll_folders(self, process: Process, folder: str) -> Process:
-        """PyTorch adds these folders for good."""
+        """Adds to the search the folders of DLLs that PyTorch adds for good."""
         assert self.interpreter and isinstance(process.search, WindowsSearch)
         prefixes = (self.interpreter.prefix, self.interpreter.base_prefix)
         added = [os.path.join(folder, "lib"), *(os.path.join(prefix, "Library", "bin") for prefix in prefixes)]
@@ -89,7 +92,10 @@ class Hosts:
         return replace(process, search=WindowsSearch(self._environment, (*(process.search.added or ()), *added)))
 
     def _cuda_libraries(self, python: Process, folder: str) -> Process:
-        """PyTorch opens libtorch_global_deps.so, and NVIDIA's wheels by path: if that fails, or from 2.6 on anyway."""
+        """Loads the CUDA libraries that `import torch` loads on Linux.
+
+        PyTorch opens libtorch_global_deps.so, and NVIDIA's wheels by path: if that fails, or from 2.6 on anyway.
+        """
         first = os.path.join(folder, "lib", "libtorch_global_deps.so")
         source = ""
         with suppress(OSError):
@@ -102,7 +108,10 @@ class Hosts:
         return load.process if load and not load.fails else process
 
     def _with_wheels(self, process: Process, source: str) -> Process:
-        """Each release of PyTorch lists other libraries, so the list is read from its source."""
+        """Loads the libraries from NVIDIA's wheels that PyTorch opens by path.
+
+        Each release of PyTorch lists other libraries, so the list is read from its source.
+        """
         major = self.torch.cuda[0] if self.torch and self.torch.cuda else "*"
         for part, pattern in re.findall(r"""["'](\w+)["'][:,] ["'](lib[\w-]+\.so\.\*\[0-9])["']""", source):
             places = (f"nvidia/{part}/lib", f"nvidia/cu{major}/lib", f"{part}/lib")

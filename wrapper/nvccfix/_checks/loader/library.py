@@ -12,7 +12,10 @@ from nvccfix._checks.records import Source
 
 @dataclass(eq=False)
 class Library:
-    """`name` is the one that it was asked for by, and `parent` asked. `needs` has None for what is not found."""
+    """A program or library in an imagined process.
+
+    `name` is the one that it was asked for by, and `parent` asked. `needs` has None for what is not found.
+    """
 
     name: str
     path: str
@@ -28,7 +31,7 @@ class Shelf:
         self._symbols: dict[str, Symbols | None] = {}
 
     def linked(self, path: str) -> Linked:
-        """Raises DamagedBinary or OSError."""
+        """Reads what a file tells the loader, once. Raises DamagedBinary or OSError."""
         if (real := os.path.realpath(path)) not in self._linked:
             if kind_of(path) not in ("program", "library"):
                 open(path, "rb").close()  # to tell a file that may not be read
@@ -43,7 +46,7 @@ class Shelf:
             return None
 
     def symbols(self, path: str) -> Symbols | None:
-        """None if they cannot be told."""
+        """Reads a file's symbols, once. None if they cannot be told."""
         if path not in self._symbols:
             try:
                 self._symbols[path] = read_symbols(path)

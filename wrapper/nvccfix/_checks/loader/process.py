@@ -46,7 +46,10 @@ class Load:
 
 @dataclass(frozen=True)
 class Process:
-    """It never changes: each opening gives a new one. `shared` are the files whose symbols every later one sees."""
+    """An imagined process, with the files that it has loaded.
+
+    It never changes: each opening gives a new one. `shared` are the files whose symbols every later one sees.
+    """
 
     shelf: Shelf
     search: LibrarySearch
@@ -55,7 +58,7 @@ class Process:
     loaded: dict[str, Library] = field(default_factory=dict)
 
     def start(self, path: str, preloaded: list[str], fallback: Fallback | None = None) -> Load:
-        """Runs a program. Raises DamagedBinary or OSError for that file."""
+        """Loads a program as its start would. Raises DamagedBinary or OSError for that file."""
         real = os.path.realpath(path)
         program = Library(os.path.basename(path), real, "opened", self.shelf.linked(real))
         load = replace(self, program=program)._load(program, preloaded, fallback)
@@ -63,7 +66,7 @@ class Process:
         return load
 
     def open(self, path: str, fallback: Fallback | None = None, *, shares: bool = False) -> Load:
-        """As dlopen does, with RTLD_GLOBAL if it `shares`."""
+        """Loads a library as dlopen does, with RTLD_GLOBAL if it `shares`."""
         known = self.loaded.get(os.path.realpath(path))
         root = known or Library(os.path.basename(path), os.path.abspath(path), "opened", self.shelf.linked(path))
         load = self._load(root, [], fallback)
@@ -153,12 +156,18 @@ def _key(name: str, beside: Library) -> str:
 
 
 def _is_part_of_windows(library: Library) -> bool:
-    """Manifests and API sets may put another file in its place, so it is taken on trust."""
+    """Tells whether a library is one of Windows' own.
+
+    Manifests and API sets may put another file in its place, so it is taken on trust.
+    """
     return library.linked.format == "PE" and library.source == "system" and not is_compilers_library(library.name)
 
 
 def _outdated(needer: Library) -> Iterator[tuple[Library, Library, str]]:
-    """A library with no versions at all draws only a warning from the loader."""
+    """Yields each symbol version that a file needs and its library lacks.
+
+    A library with no versions at all draws only a warning from the loader.
+    """
     for name, version in needer.linked.versions_needed:
         library = needer.needs.get(name)
         if library and library.linked.versions_defined and version not in library.linked.versions_defined:

@@ -23,7 +23,10 @@ class LibrarySearch(Protocol):
 
 @dataclass(frozen=True)
 class LinuxSearch:
-    """glibc's. `installed_in` gives, for a folder where a wheel was unpacked, the one that it would be installed in."""
+    """The search order of glibc's loader.
+
+    `installed_in` gives, for a folder where a wheel was unpacked, the one that it would be installed in.
+    """
 
     environment: Mapping[str, str]
     installed_in: Mapping[str, str] = field(default_factory=dict)
@@ -56,7 +59,10 @@ class LinuxSearch:
 
 @dataclass(frozen=True)
 class WindowsSearch:
-    """Python, since 3.8, searches `added` in place of PATH and the working folder. For a program it is None."""
+    """The search order of Windows' loader.
+
+    Python, since 3.8, searches `added` in place of PATH and the working folder. For a program it is None.
+    """
 
     environment: Mapping[str, str]
     added: tuple[str, ...] | None = None

@@ -23,7 +23,10 @@ def _is_under_setup_py() -> bool:
 
 
 def _show_a_gpu(torch: "Any") -> None:
-    """Only to the project's setup.py. PyTorch itself, and programs that the build runs, still learn the truth."""
+    """Has `torch.cuda` tell the project's setup.py that there is a GPU.
+
+    PyTorch itself, and programs that the build runs, still learn the truth.
+    """
     if not _is_under_setup_py() or torch.cuda.is_available():
         return
 
@@ -45,7 +48,7 @@ def _show_a_gpu(torch: "Any") -> None:
 
 
 def _first_architecture() -> "tuple[int, int]":
-    """Of those that the build is for. Without any, the oldest that every toolkit from CUDA 10 on has."""
+    """Gives the first architecture that the build is for, or else the oldest that every toolkit from CUDA 10 on has."""
     listed = " ".join(os.environ.get(name, "") for name in ("NVCCFIX_ARCH", "TORCH_CUDA_ARCH_LIST"))
     first = re.search(r"\d{2,}", listed.replace(".", ""))
     return divmod(int(first.group()), 10) if first else (7, 5)
@@ -90,7 +93,7 @@ class _AfterImport:
 
 
 def _run_the_hidden_one() -> None:
-    """This file takes the place of any sitecustomize that the Python has itself."""
+    """Runs the Python's own sitecustomize, if it has one, since this file has taken its place."""
     here = os.path.dirname(os.path.abspath(__file__))
     spec = PathFinder.find_spec(__name__, [folder for folder in sys.path if os.path.abspath(folder) != here])
     if spec and spec.loader:

@@ -83,7 +83,10 @@ def _advice(evidence: Evidence) -> str:
 
 
 def _repair(evidence: Evidence) -> str:
-    """What no header can bring back takes an older toolkit, and none before 11.4 can be fetched."""
+    """Gives the command that repairs a removed name, if there is one.
+
+    What no header can bring back takes an older toolkit, and none before 11.4 can be fetched.
+    """
     facts, name = evidence.facts, evidence.facts.symbol or evidence.facts.header
     has_shim = facts.component == "nvtx" or any(is_among(name, names) for names in (_WARP_CALLS, _WITH_A_SHIM))
     return RUN if has_shim else FETCH if facts.needed_cuda and facts.needed_cuda >= (11, 4) else ""

@@ -17,7 +17,10 @@ _OF_TORCH = r"_Z\w{0,6}?(2at|3c10|4c10d|5torch|6caffe2)|_Z\w*(N2at6Tensor|N3c10)
 
 
 def _is_an_extensions(evidence: Evidence) -> bool:
-    """Rules out NVIDIA's own libraries, and packages that do not build on PyTorch."""
+    """Tells whether the fault may be a PyTorch extension's.
+
+    That rules out NVIDIA's own libraries, and packages that do not build on PyTorch.
+    """
     package = failing_package(evidence)
     is_apart = package and re.search(
         "cupy|onnx|tensorrt|tensorflow|llama|numba|paddle|warp|ctranslate|cv2|jax", package.signs

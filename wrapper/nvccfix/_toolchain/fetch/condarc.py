@@ -20,7 +20,10 @@ _FALSE, _TRUE = ("false", "no", "off", "0"), ("true", "yes", "on", "1")
 
 @dataclass
 class CondaSettings:
-    """`variables` carry the proxy and the certificates, in the names that py-rattler knows."""
+    """The user's settings for downloads from conda-forge.
+
+    `variables` carry the proxy and the certificates, in the names that py-rattler knows.
+    """
 
     channel: str
     verify: bool
@@ -47,7 +50,7 @@ def read_conda_settings() -> CondaSettings:
 
 
 def _files() -> list[str]:
-    """In conda's order: a later file wins."""
+    """Lists the files of settings in conda's order: a later file wins."""
     home = Path(os.path.expanduser("~"))
     base = os.environ.get("CONDA_EXE") and Path(os.environ["CONDA_EXE"]).parent.parent
     folders = [
@@ -62,7 +65,10 @@ def _files() -> list[str]:
 
 
 def _read(path: str) -> dict[str, Any]:
-    """A file that cannot be read stops the download: it may name the only server that the user is to use."""
+    """Reads one file of settings.
+
+    A file that cannot be read stops the download: it may name the only server that the user is to use.
+    """
     try:
         return dict(yaml.safe_load(os.path.expandvars(decode_text(Path(path).read_bytes()))) or {})
     except (OSError, yaml.YAMLError, ValueError, TypeError):

@@ -31,7 +31,10 @@ def write_list(folder: str, files: Iterable[str]) -> None:
 
 
 def lost_files(folder: str) -> list[str]:
-    """Lists what is gone. An edited file is the user's own business, and a damaged list tells nothing."""
+    """Lists the files that a download has lost.
+
+    An edited file is the user's own business, and a damaged list tells nothing.
+    """
     by_folder: dict[str, list[str]] = {}
     for path in _expected(folder):
         parent, _, name = path.rpartition("/")
@@ -45,7 +48,10 @@ def lost_files(folder: str) -> list[str]:
 
 
 def _expected(folder: str) -> list[str]:
-    """The first release wrote no list, but conda's packages and the wheels bring their own."""
+    """Lists the files that a download should hold.
+
+    Where it has no list of ours, conda's packages and the wheels bring their own.
+    """
     try:
         if Path(folder, _LIST).exists():
             return list(map(str, json.loads(Path(folder, _LIST).read_bytes())))

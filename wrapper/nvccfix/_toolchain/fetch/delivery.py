@@ -60,7 +60,10 @@ def obtain(orders: Sequence[Order], allowed: bool, pins: Collection[Pin] = ()) -
 
 
 def _plan(order: Order, pins: Collection[Pin]) -> Fetched | _Job:
-    """Passes over a pin of another platform, or of a release that the order cannot use."""
+    """Finds an order's download in the store, or else makes the job that fetches or mends it.
+
+    Passes over a pin of another platform, or of a release that the order cannot use.
+    """
 
     def serves(pin: Pin) -> bool:
         return (pin.name, pin.platform) == (order.name, PLATFORM) and order.choice_of(pin) is not None
@@ -90,7 +93,7 @@ def _exactly(order: Order, pin: Pin) -> Order:
 
 
 def _require_writable(order: Order) -> None:
-    """Says so before the user is asked for a consent that would not help."""
+    """Raises FetchError if the store is read-only, before the user is asked for a consent that would not help."""
     if not is_writable():
         cause = f"cannot store {order.title}: {store_root()} is read-only"
         if is_shared() and os.path.isdir(store_root()):

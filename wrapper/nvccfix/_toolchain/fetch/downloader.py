@@ -43,7 +43,10 @@ def certificates(preferred: str = "") -> str:
 
 
 def download(words: Sequence[str], workspace: str, title: str, variables: Mapping[str, str]) -> None:
-    """Runs in the workspace, since Python and uv would otherwise read modules and settings of the user's project."""
+    """Runs a program that downloads, and shows its progress.
+
+    It runs in the workspace, since Python and uv would otherwise read modules and settings of the user's project.
+    """
     scratch = Path(workspace, "tmp")
     scratch.mkdir(exist_ok=True)
     environment = {**os.environ, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)), "PYTHONUTF8": "1"}
@@ -65,7 +68,10 @@ def download(words: Sequence[str], workspace: str, title: str, variables: Mappin
 
 
 def _wait_showing_progress(process: subprocess.Popen[bytes], workspace: str, title: str) -> bytes:
-    """One line that is redrawn on a terminal, and a line now and then in a log."""
+    """Waits for a download and gives its output.
+
+    Its progress is one line that is redrawn on a terminal, and a line now and then in a log.
+    """
     on_terminal, shown, said_at = sys.stderr.isatty(), "", time.monotonic()
     try:
         while (output := _output_if_done(process)) is None:
@@ -89,7 +95,10 @@ def _output_if_done(process: subprocess.Popen[bytes]) -> bytes | None:
 
 
 def _progress(workspace: str) -> str:
-    """A worker counts its bytes. pip and uv tell only a terminal, so their files are measured."""
+    """Words how far a download has come.
+
+    A worker counts its bytes. pip and uv tell only a terminal, so their files are measured.
+    """
     try:
         done, total = map(int, Path(workspace, PROGRESS_FILE).read_text().split())
     except (OSError, ValueError):

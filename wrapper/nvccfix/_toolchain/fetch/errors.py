@@ -6,7 +6,10 @@ REFUSED = "refused: "  # starts a worker's line that is itself the reason, and t
 
 
 class FetchError(Exception):
-    """`reason` is a sentence with no final stop. `command` is what to type instead, where there is such a thing."""
+    """A download was refused or has failed.
+
+    `reason` is a sentence with no final stop. `command` is what to type instead, where there is such a thing.
+    """
 
     def __init__(self, reason: str, command: str = "", needs_consent: bool = False) -> None:
         super().__init__(f"{reason}. Try: {command}" if command else reason)

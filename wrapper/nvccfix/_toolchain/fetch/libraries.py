@@ -107,7 +107,7 @@ def _check_static_files(entry: Fetched, folder: str) -> Fetched:
 
 
 def _check_files(entry: Fetched, folder: str) -> Fetched:
-    """A package may be a placeholder, or lack its headers."""
+    """Raises Unavailable if a download lacks its main header or library. A package may be a placeholder."""
     component = COMPONENTS[entry.name]
     if component.headers:
         wanted = component.headers[0]

@@ -56,7 +56,7 @@ class Fetched:
 
     @property
     def loaded_folders(self) -> list[str]:
-        """Lists those that may hold shared libraries or DLLs."""
+        """Lists its folders that may hold shared libraries or DLLs."""
         return self._folders("lib", "bin", "bin/x64", "bin/x86_64")
 
     def _folders(self, *names: str) -> list[str]:
@@ -84,7 +84,7 @@ class Fetched:
 def pin_of(entry: Fetched) -> Pin:
     """Gives the pin that replays a download.
 
-    The first release recorded no hashes. conda's own records have them; its wheels are pinned by version alone.
+    Where its record has no hashes, conda's own records supply them, and wheels are pinned by version alone.
     """
     if entry.hashes or entry.source != "conda":
         return entry.pin
@@ -105,7 +105,7 @@ def is_writable() -> bool:
 
 
 def index_folder() -> str:
-    """conda-forge's list of packages, kept because it is larger than many a library."""
+    """Names the folder for conda-forge's list of packages, which is kept because it is larger than many a library."""
     return os.path.join(store_folder(), "conda-index")
 
 
@@ -199,7 +199,10 @@ def mend(damaged: Fetched, staged: Fetched) -> Fetched:
 
 
 def remove(folder: str) -> None:
-    """Renames it first, so that an interruption leaves no record beside half of its files. That needs no free space."""
+    """Removes a folder from the store.
+
+    It is renamed first, so that an interruption leaves no record beside half of its files. That needs no free space.
+    """
     trash = os.path.join(os.path.dirname(folder), _UNFINISHED + os.urandom(6).hex())
     os.rename(folder, trash)
     if os.path.isdir(trash) and not os.path.islink(trash):
@@ -210,7 +213,7 @@ def remove(folder: str) -> None:
 
 @contextmanager
 def workspace() -> Iterator[str]:
-    """A scratch folder on the store's disk. Hold the lock."""
+    """Makes a scratch folder on the store's disk, and removes it afterwards. The caller must hold the lock."""
     folder = tempfile.mkdtemp(prefix=_UNFINISHED, dir=store_folder())
     try:
         yield folder

@@ -24,7 +24,10 @@ _LATER_SOURCES = ("wheels", "conda", "archives")
 
 
 def fitting_releases(version: tuple[int, ...]) -> list[Version]:
-    """Best first. Where `version` leaves a choice, only releases whose programs this machine's GPUs can run."""
+    """Lists the releases that fit `version`, best first.
+
+    Where it leaves a choice, only those whose programs this machine's GPUs can run, if there are any.
+    """
     if len(version) > 1:
         return [(version[0], version[1])]
     named = [release for release in RELEASES if release[: len(version)] == version] or [(version[0], 0)]

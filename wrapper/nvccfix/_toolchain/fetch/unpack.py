@@ -19,7 +19,7 @@ Placing = Callable[[str], str]
 
 
 class BadArchive(ValueError):
-    """It is damaged or unsafe."""
+    """An archive is damaged or unsafe."""
 
 
 def unpack(archive: str, folder: str, placing: Placing = str) -> None:

@@ -34,7 +34,7 @@ def fetch_components(
 
 
 def fetch_static_libraries(name: str, cuda: Version, allowed: bool, pins: Collection[Pin] = ()) -> Fetched:
-    """Gives those of one component."""
+    """Gives the download with one component's static libraries."""
     return obtain([static_order(COMPONENTS[name], cuda)], allowed, pins)[0]
 
 

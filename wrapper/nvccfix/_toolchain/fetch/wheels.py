@@ -70,7 +70,7 @@ def _allows(requirements: Sequence[str], pinned: Sequence[PinnedPackage]) -> boo
 def _fetch_if_offered(
     requirements: Sequence[str], pinned: Sequence[PinnedPackage], folder: str, title: str
 ) -> list[PinnedPackage]:
-    """Unpacks them into `folder`. Empty if the index does not offer them."""
+    """Downloads wheels with pip or uv, and unpacks them into `folder`. Empty if the index does not offer them."""
     shutil.rmtree(folder, ignore_errors=True)  # what an earlier choice left
     pip, uv = _pip(), which("uv")
     try:
@@ -116,7 +116,10 @@ def _sha256(path: Path) -> str:
 def _fetch_with_uv(
     uv: str, requirements: Sequence[str], pinned: Sequence[PinnedPackage], folder: str, title: str
 ) -> list[PinnedPackage]:
-    """uv keeps no file to hash, and checks an index's hashes only when they are in a requirements file."""
+    """Installs wheels into `folder` with uv, and gives their versions and hashes.
+
+    uv keeps no file to hash, and checks an index's hashes only when they are in a requirements file.
+    """
     workspace = Path(folder).parent
 
     def run(*words: str) -> None:
@@ -150,7 +153,10 @@ def _checked(package: PinnedPackage, pinned: Sequence[PinnedPackage]) -> PinnedP
 
 
 def _pip() -> list[str]:
-    """An environment made by uv has no pip, but its Python usually carries the wheel that ensurepip installs."""
+    """Finds the command that runs pip. Empty if there is none.
+
+    An environment made by uv has no pip, but its Python usually carries the wheel that ensurepip installs.
+    """
     if find_spec("pip"):
         return [sys.executable, "-m", "pip"]
     if (ensurepip := find_spec("ensurepip")) and ensurepip.origin:

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class _Lender:
-    """The last finder, and so asked only for what the build's own environment lacks."""
+    """An import finder that lends the user's packages to a build.
+
+    It is the last finder, and so is asked only for what the build's own environment lacks.
+    """
 
     def __init__(self, modules: "list[str]", folders: "list[str]") -> None:
         self._modules = modules

@@ -67,7 +67,7 @@ class _Frontend:
         return words[:start] + [self._stand_in(word) for word in words[start:]] if fills else words
 
     def _reach_inner_installer(self, installer: "Any") -> None:
-        """Does the same for a pip that fills that environment without a command."""
+        """Swaps in the stand-ins for a pip that fills a build's environment without a command."""
         real = getattr(installer, "install", None)
         if real:
             installer.install = lambda instance, requirements, *others, **options: real(
@@ -132,7 +132,10 @@ def _wheels_in(folder: str) -> "list[str]":
 
 
 def start() -> None:
-    """An installer that runs inside a build lends what that build was lent, and not its temporary environment."""
+    """Installs the finder that waits for pip or `build` to be imported.
+
+    An installer that runs inside a build lends what that build was lent, and not its temporary environment.
+    """
     inherited = os.environ.get(channel.LENDERS)
     own = [folder for folder in sys.path if os.path.isabs(folder) and folder != channel.STARTUP]
     sys.meta_path.insert(0, _Frontend(inherited.split(os.pathsep) if inherited else own))

@@ -13,7 +13,10 @@ TORCHS = ("torch", "torchvision", "torchaudio")
 
 
 def write_stand_in(name: str, version: str, lenders: "Sequence[str]", folder: str) -> str:
-    """Gives the requirement for it. Where it is installed, `lenders` come last on `sys.path`."""
+    """Writes the stand-in wheel for a package, and gives the requirement for it.
+
+    Where it is installed, `lenders` come last on `sys.path`.
+    """
     info, path = f"{name}-{version}.dist-info", os.path.join(folder, f"{name}-{version}-py3-none-any.whl")
     files = {
         # As code, since a path in such a file is read in an encoding that depends on the Python.
