@@ -138,7 +138,7 @@ class Template:
         self.words = [word for group in groups for word in group] + rng.choice(_PHASES)
 
     def steps(self, program: list[str], word: str, folder: Path) -> str | None:
-        """What nvcc would do, or None if it refuses."""
+        """Gives what nvcc would do, or None if it refuses."""
         for name, text in self.files.items():
             (folder / name).write_bytes(text.replace(_MARK, word).encode())
         variables = {name: text.replace(_MARK, word) for name, text in self.variables.items()}

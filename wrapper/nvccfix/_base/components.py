@@ -308,7 +308,7 @@ def by_target(target: str) -> CudaComponent | None:
 
 
 def install_command(component: CudaComponent, cuda: Version | None, manager: str) -> str:
-    """What installs it with `pip`, `conda` or `apt` (from NVIDIA's repository). Empty where that one cannot."""
+    """Gives what installs it with `pip`, `conda` or `apt` (from NVIDIA's repository). Empty where that one cannot."""
     if cuda and (not component.is_in(cuda) or cuda < component.packaged_since):
         return ""
     if manager == "conda" and component.conda and (not cuda or cuda >= (12, 0) or not component.in_toolkit):

@@ -95,7 +95,7 @@ def stl_floor(msc_ver: int) -> Version:
 
 
 def newest_toolset(cuda: Version, msvc_range: tuple[int, int]) -> int | None:
-    """The newest `_MSC_VER` that passes NVIDIA's gate and the STL's."""
+    """Finds the newest `_MSC_VER` that passes NVIDIA's gate and the STL's."""
     low, high = msvc_range
     return next((toolset for toolset in _TOOLSETS if low <= toolset <= high and stl_floor(toolset) <= cuda), None)
 

@@ -108,7 +108,7 @@ def settings_in_force(stored: Mapping[str, str], options: Mapping[str, str]) -> 
 
 
 def read_stored(folder: str, name: str = _STORED_FILE) -> dict[str, str]:
-    """The settings beside a generated program; empty for any other folder.
+    """Reads the settings beside a generated program; empty for any other folder.
 
     Build folders depend on the file, so every release must read this format: `NAME=VALUE` entries, each ended by a NUL.
     The names are nvccfix's environment variables, and a reader ignores those that it does not know.

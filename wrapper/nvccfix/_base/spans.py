@@ -89,6 +89,6 @@ def releases_with_cub(version: int) -> Span | None:
 
 
 def component_of_header(header: str) -> str:
-    """`cudart` or `cccl` for a header that some release of them has. A project's own `cuda_utils.h` is neither."""
+    """Gives `cudart` or `cccl` for a header that some release of them has. A project's `cuda_utils.h` is neither."""
     kind = _generated().get(header, ("",))[0]
     return kind if kind in ("cudart", "cccl") else ""

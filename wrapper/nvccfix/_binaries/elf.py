@@ -144,7 +144,7 @@ class Elf:
         return tags
 
     def _offset(self, tag: str) -> int:
-        """Where in the file the address lies that this tag holds."""
+        """Finds where in the file the address lies that this tag holds."""
         for address in self._tags.get(tag, []):
             for segment in self._segments:
                 if segment.p_type == "PT_LOAD" and 0 <= address - segment.p_vaddr < segment.p_filesz:
@@ -173,7 +173,7 @@ class Elf:
         return tuple(folder for text in self._texts(tag) if text for folder in text.split(":"))
 
     def _chain(self, layout: Any, offset: int, link: str) -> Iterator[tuple[int, Any]]:
-        """The entries of a linked list, each with its offset."""
+        """Yields the entries of a linked list, each with its offset."""
         for _ in range(_MOST_ENTRIES):
             entry = self._parse(layout, offset)
             yield offset, entry
@@ -184,7 +184,7 @@ class Elf:
 
     @cached_property
     def _versions(self) -> dict[int, tuple[str, str, bool]]:
-        """For each index that a symbol may have: the library, the version, and whether it may be absent."""
+        """Maps each index that a symbol may have to the library, the version, and whether that may be absent."""
         versions: dict[int, tuple[str, str, bool]] = {}
         room = _MOST_ENTRIES
         if "DT_VERNEED" in self._tags:

@@ -50,7 +50,7 @@ def read_gpu_code(path: str, linked: Linked | None = None) -> GpuCode:
 
 
 def opens_cuda(path: str) -> bool:
-    """Whether it holds GPU code as plain data, or the name of a CUDA library. This reads the whole file."""
+    """Tells whether it holds GPU code as plain data, or the name of a CUDA library. This reads the whole file."""
     return _holds(path, (START, *_OPENED))
 
 

@@ -46,7 +46,7 @@ class Reader:
         return int.from_bytes(self.read(offset, size), "little")
 
     def find(self, needles: tuple[bytes, ...], start: int, end: int) -> int:
-        """The position of the first needle between `start` and `end`, or -1."""
+        """Finds the position of the first needle between `start` and `end`, or -1."""
         overlap, size = max(map(len, needles)) - 1, _FIRST_PIECE_BYTES
         while start < end:
             piece = self.read(start, min(size + overlap, end - start))

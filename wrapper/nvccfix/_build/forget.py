@@ -12,7 +12,7 @@ from nvccfix._tools.tool import BuildTool
 
 
 def forget(tool: BuildTool) -> int:
-    """Also makes out of date what was compiled under the cures, and counts them."""
+    """Clears a project's cures and counts them, and makes out of date what was compiled under them."""
     memory = Memory(tool.project)
     folders = [folder for folder in (*memory.record.folders, *tool.object_folders()) if os.path.isdir(folder)]
     # With no cures, a mark below its folder is another project's.

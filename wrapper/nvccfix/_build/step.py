@@ -44,7 +44,10 @@ class Step(Project):
 
 
 def open_step(tool: BuildTool, journal: str) -> Step:
-    """Also takes the script's cures out of this process. Raises OSError if the run is over."""
+    """Makes the step for a tool that a script has started, and takes the script's cures out of this process.
+
+    Raises OSError if the run is over.
+    """
     script, earlier = steps.script_of(journal), steps.reports(journal)
     for each in earlier:
         script.changed = {**script.changed, **each.changed}

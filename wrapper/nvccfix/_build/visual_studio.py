@@ -14,7 +14,10 @@ _STEERS_MSBUILD = re.compile(r"VCTOOLS\w+|PLATFORM|VISUALSTUDIOVERSION|VS\d+COMN
 
 
 def toolset_environment(nvcc: str, settings: Settings) -> dict[str, str]:
-    """On Windows, that of the toolset which nvcc will use, so that the C++ half of the project agrees."""
+    """Gives the variables of the MSVC toolset that nvcc will use, so that the C++ half of the project agrees.
+
+    Empty except on Windows.
+    """
     if not WINDOWS or not nvcc:
         return {}
     plan = plan_host_compiler(nvcc, "", settings)

@@ -81,7 +81,7 @@ def _loads(library: str) -> bool:
 
 
 def watching(library: str, launcher: str, kinds: list[str], environment: Mapping[str, str]) -> dict[str, str]:
-    """The variables that have the `kinds` of program in watch.c caught."""
+    """Gives the variables that have the `kinds` of program in watch.c caught."""
     added = {"LD_PRELOAD": library, "ASAN_OPTIONS": SANITIZER_OPTION}
     lists = {name: ":".join(filter(None, (environment.get(name), item))) for name, item in added.items()}
     return {**lists, WATCH_VARIABLE: launcher, WATCH_FOR_VARIABLE: " ".join(kinds)}

@@ -30,5 +30,5 @@ class Destination:
 
     @property
     def driver_cuda(self) -> tuple[int, int] | None:
-        """The newest CUDA that the driver runs, if there is one that works."""
+        """Gives the newest CUDA that the driver runs, if there is one that works."""
         return self.driver.cuda if self.driver else None

@@ -134,7 +134,7 @@ class Examiner:
 
 
 def _is_for_others(finding: FileFinding) -> bool:
-    """Whether it is only about a missing library that is neither CUDA's nor PyTorch's."""
+    """Tells whether it is only about a missing library that is neither CUDA's nor PyTorch's."""
     is_missing = finding.library and not finding.loaded and not finding.symbols
     is_ours = cuda_component(finding.library) or is_torch_library(finding.library)
     return bool(is_missing and not is_ours and not (finding.package and finding.right_copy))

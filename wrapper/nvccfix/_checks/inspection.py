@@ -63,7 +63,7 @@ class Inspector:
         return self._as_shown(Inspection(files, tuple(dict.fromkeys(findings)), tuple(self._unreadable)))
 
     def concerns_cuda(self, package: "PythonPackage") -> bool:
-        """Whether one of its shared libraries has GPU code, links CUDA or PyTorch, or is too damaged to tell."""
+        """Tells whether one of its shared libraries has GPU code, links CUDA or PyTorch, or is too damaged to tell."""
         for path in filter(os.path.isfile, package.library_paths):
             try:
                 if os.path.getsize(path) <= _TINY_BYTES and not may_concern_cuda(path):
@@ -200,7 +200,7 @@ def _mentions_cuda(path: str) -> bool:
 
 
 def site_of(path: str) -> str:
-    """The folder of installed packages that holds this file; empty if there is none."""
+    """Finds the folder of installed packages that holds this file; empty if there is none."""
     found = re.match(r".*[\\/](site|dist)-packages(?=[\\/]|$)", os.path.abspath(path))
     return found[0] if found else ""
 

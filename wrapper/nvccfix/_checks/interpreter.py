@@ -37,7 +37,7 @@ class Interpreter:
         return not tagged or tagged[0] in self.suffixes
 
     def takes(self, tag: str) -> bool:
-        """Whether a wheel with this tag is for its version. The binaries themselves tell the system."""
+        """Tells whether a wheel with this tag is for its version. The binaries themselves tell the system."""
         python, abi, _ = tag.split("-", 2)
         if not (number := re.fullmatch(r"cp(\d+)", python)):
             return True

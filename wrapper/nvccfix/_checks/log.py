@@ -52,7 +52,10 @@ class LogReading:
 
 
 def read_log(observation: Observation, *, repairs: Container[str], tool: str, nvcc: str, folder: str) -> LogReading:
-    """`repairs` are the faults that have a rule or a cure. `folder` holds the project's sources."""
+    """Reads a failed attempt's log into a diagnosis and problems.
+
+    `repairs` are the faults that have a rule or a cure. `folder` holds the project's sources.
+    """
     options = DiagnosisOptions(faults_in_commands, repairs, str(observation.log), under_run=True, tool=tool, nvcc=nvcc)
     diagnosis = _diagnose_in_pieces(observation.log, options)
     if not any(cause.fatal for cause in diagnosis.causes) or observation.carried_on:

@@ -46,7 +46,7 @@ def foreign_system(subject: Subject) -> str:
 
 
 def other_python(subject: Subject, hosts: Hosts) -> str:
-    """The Python that is at hand, if the file was built for another; otherwise empty."""
+    """Finds the Python that is at hand, if the file was built for another; otherwise empty."""
     package = subject.package
     dlls = [found[1] for name in subject.needed if (found := re.fullmatch(r"(?i)python(3\d+)\.dll", name))]
     tags = package.tags if package and package.wheel else []

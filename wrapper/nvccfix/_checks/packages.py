@@ -130,7 +130,7 @@ class PythonPackage:
 
     @cached_property
     def opens_libraries(self) -> bool:
-        """Whether its Python code may load libraries by path or widen the search, which no binary shows."""
+        """Tells whether its Python code may load libraries by path or widen the search, which no binary shows."""
         return any(_holds(source, (*_OPENS_LIBRARIES, b"load_library")) for source in self._sources())
 
     @cached_property
@@ -146,7 +146,7 @@ class PythonPackage:
 
     @cached_property
     def shares_symbols(self) -> bool:
-        """Whether it may open a library so that its extensions see that one's symbols, or put off looking them up."""
+        """Tells whether it may share a library's symbols with its extensions, or put off looking them up."""
         return any(_holds(source, (b"RTLD_GLOBAL", b"RTLD_LAZY")) for source in self._sources())
 
     @cached_property

@@ -57,7 +57,7 @@ class BuiltFile:
 
     @property
     def is_for_elsewhere(self) -> bool:
-        """Whether it was built for another system or Python, so that its loading was not looked at."""
+        """Tells whether it was built for another system or Python, so that its loading was not looked at."""
         return any(each.source == "unchecked" for each in self.needed)
 
 

@@ -26,7 +26,7 @@ _CUDA_IN_NAME = re.compile(r"(?<=[-_]cu)\d\d$|(?<=[-_]cuda)\d\d(?=x$|[-_])")
 
 
 def typed(*words: str) -> str:
-    """A command as this system's shell takes it."""
+    """Spells a command as this system's shell takes it."""
     return " ".join(map(quote_for_cmd if WINDOWS else quote_shell, words))
 
 
@@ -199,7 +199,7 @@ class Remedies:
         return f"Install it, and put it on the loader's path: `{install} && {path}`."
 
     def major_for(self, subject: Subject, library: str) -> int:
-        """The major release of CUDA whose `library` the subject wants; 0 if nothing tells."""
+        """Finds the major release of CUDA whose `library` the subject wants; 0 if nothing tells."""
         torch, named = self._hosts.torch, _CUDA_IN_NAME.search(subject.package_name)
         likely = [*subject.cuda[:1], *([int(named[0])] if named else []), *((torch and torch.cuda) or ())[:1]]
         possible = majors_with_original(library)

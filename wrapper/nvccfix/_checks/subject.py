@@ -51,7 +51,7 @@ class Subject:
 
     @property
     def cuda(self) -> tuple[int, ...]:
-        """The release that it was built for. It may hold only the major version, or nothing."""
+        """Gives the release that it was built for. It may hold only the major version, or nothing."""
         major, release = cuda_major(self.needed), self.code.release
         return release if release and major in (None, release[0]) else (major,) if major else ()
 

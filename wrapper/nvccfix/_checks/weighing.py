@@ -71,7 +71,7 @@ def _rank(verdict: ExaminedFile) -> tuple[int, ...]:
 
 
 def _is_spare(verdict: ExaminedFile, ranked: Sequence[ExaminedFile]) -> bool:
-    """Whether the package can be expected to work though this file does not load."""
+    """Tells whether the package can be expected to work though this file does not load."""
     variants = [each for each in ranked if _pattern(each) == _pattern(verdict)]
     if any(each.file.loads is not False for each in variants):
         return True

@@ -88,7 +88,10 @@ _SHELLS: dict[str, Callable[[Values], bytes]] = {
 
 
 def speller(shell: str | None) -> Callable[[Values], bytes]:
-    """Without a name, takes the shell that has started nvccfix. Raises UsageError."""
+    """Gives the function that spells settings for a shell: by default, for the one that has started nvccfix.
+
+    Raises UsageError.
+    """
     name = program_name(shell or _calling_shell())
     if name not in _SHELLS:
         raise UsageError(f"nvccfix cannot write for the shell {name}; --shell takes {', '.join(_SHELLS)}")

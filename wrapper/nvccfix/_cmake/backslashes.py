@@ -139,7 +139,7 @@ class _Piece:
         return bool(drive and drive.end() == escape.start() + 1)
 
     def _is_surely_separator(self, escape: re.Match[str]) -> bool:
-        """Whether this escape, which CMake accepts, shows on its own that the text is a faulty path."""
+        """Tells whether this escape, which CMake accepts, shows on its own that the text is a faulty path."""
         rest = self._after(escape)
         is_name = bool(_WELL_KNOWN_NAME.match(rest))
         if self.use is Use.TEXT:

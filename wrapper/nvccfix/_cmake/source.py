@@ -38,7 +38,7 @@ class Invocation:
 
 
 def _masked(text: str) -> str:
-    """A copy of the same length without what cmake-parser trips over, such as a comment that starts `#[note]`."""
+    """Gives a copy of the same length without what cmake-parser trips over, such as a comment that starts `#[note]`."""
     text = re.sub(r"#\[(?!=*\[)", "# ", text)
     lines = text.split("\n")
     return "\n".join(_ESCAPED_END.sub(r"\1/", line) if len(line) < _LONGEST_LINE else line for line in lines)

@@ -61,7 +61,7 @@ class Expansions:
         self.tokens.update({word: self._respelled(word) for word in words if self._variables_in(word)})
 
     def can_respell(self, word: str) -> bool:
-        """Whether a repair may change the text around its variables."""
+        """Tells whether a repair may change the text around its variables."""
         is_ambiguous = any(name in text for name in self._variables_in(word) for text in self._literal_texts)
         return word not in self._fixed_words and not is_ambiguous
 

@@ -62,7 +62,10 @@ class HostCommand:
         return [value for name, value in self.options if name in names]
 
     def sources(self) -> list[str]:
-        """The C, C++ and CUDA that the command compiles or preprocesses. A question about the compiler has none."""
+        """Lists the C, C++ and CUDA that the command compiles or preprocesses.
+
+        A question about the compiler has none.
+        """
         if any(name.startswith(_QUESTIONS) or name == "-fpreprocessed" for name, _ in self.options):
             return []
         found = [path for path, language in self.inputs.items() if language in _LANGUAGES and path != os.devnull]

@@ -28,7 +28,7 @@ def _name(flag: str) -> str:
 
 
 def takes_value(flag: str) -> bool:
-    """Whether the next word is its value."""
+    """Tells whether the next word is its value."""
     return "=" not in flag and _name(flag) in _VALUE_NAMES
 
 
@@ -45,7 +45,7 @@ def acts_on_objects(flag: str) -> bool:
 
 
 def depends_on_order(flags: list[str]) -> bool:
-    """Whether it matters where these stand among the inputs. An input among them counts."""
+    """Tells whether it matters where these stand among the inputs. An input among them counts."""
     values = {position + 1 for position, flag in enumerate(flags) if takes_value(flag)}
     return not all(
         position in values or _name(flag) in _ORDER_FREE_NAMES or is_group_mark(flag) or flag.startswith(("-L", "-z"))

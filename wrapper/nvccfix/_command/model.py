@@ -48,7 +48,7 @@ class Argument:
 
     @staticmethod
     def of(option: str, value: str | None = None) -> Argument:
-        """A new argument, in the option's most usual spelling."""
+        """Makes an argument in the option's most usual spelling."""
         if value is None:
             return Argument(option, "", (option,))
         glued = option in GLUED and value[:1] not in "="
@@ -56,7 +56,7 @@ class Argument:
 
     @property
     def before_value(self) -> str:
-        """The part of the last word that is not the value."""
+        """Gives the part of the last word that is not the value."""
         last = self.words[-1]
         return last[: len(last) - len(self.value)]
 
@@ -87,10 +87,7 @@ class ArgumentSource:
 
 
 class FileReference(Argument):
-    """`--options-file F` or `@F`. What the files hold follows it in the command.
-
-    The flags tell what nvcc would trip over, though the parser read through it.
-    """
+    """An argument that names options files: `--options-file F` or `@F`. What they hold follows it in the command."""
 
     __slots__ = ("is_encoded", "is_unread", "swallows_text")
 
@@ -130,7 +127,7 @@ class Command:
             self._positions.setdefault(argument.option, []).append(position)
 
     def find(self, *names: str) -> list[Argument]:
-        """The arguments with these short names, in order."""
+        """Lists the arguments with these short names, in order."""
         positions: list[int] = []
         for name in names:
             positions += self._positions.get(name, ())
@@ -143,7 +140,7 @@ class Command:
         return len(self._positions.get(name, ()))
 
     def mentions(self, text: str, *names: str) -> bool:
-        """Whether one of these options, or any if none is named, has `text` in it as written, in any letter case."""
+        """Tells whether `text` is written, in any letter case, in one of these options, or in any if none is named."""
         for name in names or self._positions:
             if name not in self._positions:
                 continue
@@ -155,13 +152,13 @@ class Command:
         return False
 
     def holding(self, text: str, *names: str) -> list[Argument]:
-        """The arguments with these short names that mention `text`."""
+        """Lists the arguments with these short names that mention `text`."""
         if not self.mentions(text, *names):
             return []
         return [each for each in self.find(*names) if text in "\0".join(each.tokens or each.words).lower()]
 
     def repeated(self, names: frozenset[str]) -> list[str]:
-        """Those of these short names that occur more than once."""
+        """Picks the short names that occur more than once."""
         return [name for name, positions in self._positions.items() if len(positions) > 1 and name in names]
 
     def last(self, name: str) -> Argument | None:
@@ -190,7 +187,7 @@ class Command:
         return [argument for argument in self.find("-optf") if isinstance(argument, FileReference)]
 
     def variable(self, name: str) -> str | None:
-        """An environment variable as nvcc will see it."""
+        """Gives an environment variable as nvcc will see it."""
         old = self._inherited.get(name)
         return expand_variable(name, self.environment[name], old) if name in self.environment else old
 
@@ -216,16 +213,16 @@ class Command:
         return [argument.with_value(value)] if any(items) else []
 
     def host_words(self, argument: Argument | None = None) -> list[str]:
-        """What -Xcompiler hands the host compiler: from one argument, or from all."""
+        """Gives what -Xcompiler hands the host compiler: from one argument, or from all."""
         values = [argument.value] if argument else [each.value for each in self.find("-Xcompiler")]
         return [word for value in values for word in read_host_list(value, self.windows)]
 
     def macros(self) -> list[str]:
-        """The items of every -D and -U."""
+        """Lists the items of every -D and -U."""
         return [item for argument in self.find("-D", "-U") for item in read_items(argument.value)]
 
     def macro_names(self) -> set[str]:
-        """The macros that a -D or -U names, for nvcc or for the host compiler."""
+        """Lists the macros that a -D or -U names, for nvcc or for the host compiler."""
         macros = self.macros()
         words = self.host_words()
         for word, following in zip(words, [*words[1:], ""], strict=False):
@@ -234,7 +231,7 @@ class Command:
         return {macro_name(macro) for macro in macros}
 
     def language(self, path: str) -> str | None:
-        """`cu`, `c++` or `c` for a source file; None for any other input."""
+        """Gives a source file's language: `cu`, `c++` or `c`. None for any other input."""
         return self.value("-x") or _LANGUAGES.get(path.rpartition(".")[2])
 
     def sources(self) -> list[str]:
@@ -242,17 +239,17 @@ class Command:
 
     @property
     def host_compiler(self) -> str | None:
-        """What -ccbin or NVCC_CCBIN names."""
+        """Gives what -ccbin or NVCC_CCBIN names."""
         return self.value("-ccbin") if self.has("-ccbin") else self.variable("NVCC_CCBIN")
 
     @property
     def links(self) -> bool:
-        """Whether the host linker runs."""
+        """Tells whether the host linker runs."""
         return not self.has(*COMPILE_PHASES, "-lib", "-dlink")
 
     @property
     def links_device_code(self) -> bool:
-        """Whether nvlink runs, though it may find nothing to link."""
+        """Tells whether nvlink runs, though it may find nothing to link."""
         return self.has("-dlink") or (self.links and not self.has("-nodlink"))
 
     @property
@@ -260,7 +257,7 @@ class Command:
         return any(argument.value for argument in self.find("-arch", "-gencode"))
 
     def setting(self, name: str, value: str) -> tuple[Edits, list[Argument]]:
-        """The edits and additions that leave exactly one `name`, with `value`."""
+        """Gives the edits and additions that leave exactly one `name`, with `value`."""
         found = self.find(name)
         if not found:
             return {}, [Argument.of(name, value)]

@@ -32,7 +32,7 @@ _LINKER_NAMES = frozenset(_LINKER_OPTIONS.split())
 
 
 def is_compiler_option(word: str) -> bool:
-    """Whether `word` is a cl.exe option other than /D, /U and /I. Letter case matters to cl."""
+    """Tells whether `word` is a cl.exe option other than /D, /U and /I. Letter case matters to cl."""
     name = word[1:]
     return word.startswith(("/", "-")) and (
         name in _CL_EXACT

@@ -35,7 +35,7 @@ def encode(text: str) -> bytes:
 
 
 def split_tokens(text: str, windows: bool) -> list[str]:
-    """The items of an options file as written."""
+    """Lists the items of an options file as written."""
     tokens = [token for token in scan(text, BLANKS, '"' if windows else None) if token]
     if windows:
         return [token for token in tokens if token.strip('"')]
@@ -45,7 +45,10 @@ def split_tokens(text: str, windows: bool) -> list[str]:
 
 
 def read_token(token: str, windows: bool) -> str:
-    """The word that nvcc makes of a token. On Linux it loses one level of backslashes first, and then its quotes."""
+    """Gives the word that nvcc makes of a token.
+
+    On Linux it loses one level of backslashes first, and then its quotes.
+    """
     if "\\" not in token:
         return token.replace('"', "")
     text = token if windows else unescape(token)
@@ -53,7 +56,10 @@ def read_token(token: str, windows: bool) -> str:
 
 
 def nvcc_exe_accepts(token: str) -> bool:
-    """nvcc.exe honours `\\"` only inside quotes; elsewhere it reports a stray quote."""
+    """Tells whether nvcc.exe can read a token.
+
+    nvcc.exe honours `\\"` only inside quotes; elsewhere it reports a stray quote.
+    """
     quoted = False
     for piece in token.split('\\"')[:-1]:
         quoted ^= piece.count('"') % 2 == 1
@@ -63,12 +69,15 @@ def nvcc_exe_accepts(token: str) -> bool:
 
 
 def is_verbatim(token: str, word: str, windows: bool) -> bool:
-    """Whether `token`, copied to a new options file, gives nvcc `word`."""
+    """Tells whether `token`, copied to a new options file, gives nvcc `word`."""
     return read_token(token, windows) == word and (not windows or (token.isascii() and nvcc_exe_accepts(token)))
 
 
 def split_at_file(text: str, windows: bool) -> list[tuple[str, str]]:
-    """Each token of an `@file` with its word. Such a file was written for gcc or cl, so it follows their quoting."""
+    """Lists each token of an `@file` with its word.
+
+    Such a file was written for gcc or cl, so it follows their quoting.
+    """
     if not windows:
         return scan_shell(text)
     from nvccfix._command.windows_line import split_line
@@ -77,7 +86,7 @@ def split_at_file(text: str, windows: bool) -> list[tuple[str, str]]:
 
 
 def spell_word(word: str, windows: bool) -> str | None:
-    """The token for `word`, or None if it must go on the command line.
+    """Gives the token for `word`, or None if it must go on the command line.
 
     Quotes and backslashes mean one thing to nvcc and another to ccache, which reads options files itself. nvcc.exe
     expects its code page in a file, and gets it for free on the command line.

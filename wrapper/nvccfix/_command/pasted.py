@@ -111,7 +111,7 @@ def _read_lead(text: str, pasted: Pasted) -> None:
 
 
 def _sh_arguments(text: str) -> list[tuple[str, str]]:
-    """Each token with its word, up to the first operator, redirection or comment."""
+    """Lists each token with its word, up to the first operator, redirection or comment."""
     pairs: list[tuple[str, str]] = []
     first_command = scan_shell(text, separators=";")[:1]
     for token, word in scan_shell(first_command[0][0] if first_command else ""):
@@ -126,7 +126,7 @@ def _sh_arguments(text: str) -> list[tuple[str, str]]:
 
 
 def _past_cmd(text: str) -> str:
-    """What cmd.exe leaves of a line: no carets outside quotes, and nothing from the first operator on."""
+    """Gives what cmd.exe leaves of a line: no carets outside quotes, and nothing from the first operator on."""
     kept: list[str] = []
     quoted = False
     characters = iter(text)

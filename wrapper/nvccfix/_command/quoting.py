@@ -49,7 +49,7 @@ def escape(text: str) -> str:
 
 
 def split_list(value: str, escapable: str | None = None) -> list[str]:
-    """The items of a comma list as written: joined by commas, they give `value` again."""
+    """Lists the items of a comma list as written: joined by commas, they give `value` again."""
     if "," not in value:
         return [value]
     try:
@@ -59,12 +59,12 @@ def split_list(value: str, escapable: str | None = None) -> list[str]:
 
 
 def split_paths(value: str, windows: bool) -> list[str]:
-    """Like `split_list`, for -I and its kin. On Windows a backslash there escapes nothing."""
+    """Splits a list of paths, as of -I, into its items as written. On Windows a backslash there escapes nothing."""
     return split_list(value, "" if windows else None)
 
 
 def read_path(item: str, windows: bool) -> str:
-    """The path that the host compiler gets for one item of -I or its kin."""
+    """Gives the path that the host compiler gets for one item of -I or its kin."""
     path = item.replace('"', "").strip(BLANKS)
     return path if windows else path.replace("\\\\", "\\")
 
@@ -80,12 +80,15 @@ def spell_path(path: str) -> str:
 
 
 def read_items(value: str) -> list[str]:
-    """The items of a list whose escapes nvcc resolves, as it does for -D."""
+    """Lists the items of a list whose escapes nvcc resolves, as it does for -D."""
     return [item for written in split_list(value) if (item := unescape(written).strip(BLANKS))]
 
 
 def read_host_list(value: str, windows: bool) -> list[str]:
-    """The words that the host compiler gets for a value of -Xcompiler. nvcc pastes the items into a command line."""
+    """Gives the words that the host compiler gets for a value of -Xcompiler.
+
+    nvcc pastes the items into a command line.
+    """
     try:
         if windows:  # `\,` is no escape there, and CMake relies on that
             return [word.replace('"', "") for word in split_blanks(" ".join(split_list(value, '"')))]
@@ -95,7 +98,10 @@ def read_host_list(value: str, windows: bool) -> list[str]:
 
 
 def spell_host_word(word: str, windows: bool) -> str:
-    """The item of -Xcompiler that reaches the host compiler as `word`. On Linux nvcc pastes it into a shell command."""
+    """Gives the item of -Xcompiler that reaches the host compiler as `word`.
+
+    On Linux nvcc pastes it into a shell command.
+    """
     if windows:
         return f'"{word}"' if has_blank(word) or "," in word else word
     return escape(quote_shell(word))
@@ -107,7 +113,7 @@ def split_blanks(text: str) -> list[str]:
 
 
 def scan_shell(text: str, separators: str = BLANKS) -> list[tuple[str, str]]:
-    """Each token as written, with the word that sh makes of it. Nothing is expanded. shlex would import `re`."""
+    """Lists each token as written, with the word that sh makes of it. Nothing is expanded. shlex would import `re`."""
     found = []
     word: list[str] = []
     start, quote = 0, ""

@@ -24,7 +24,10 @@ class Rendering:
         self.words += [word for argument in arguments if not _is_expanded(argument) for word in argument.words]
 
     def add_as_file(self, arguments: list[Argument]) -> None:
-        """An argument that no options file can spell goes on the command line between two files, which keeps order."""
+        """Adds arguments by way of a new options file.
+
+        An argument that no options file can spell goes on the command line between two files, which keeps order.
+        """
         lines: list[str] = []
         for argument in arguments:
             if _is_expanded(argument):

@@ -16,7 +16,7 @@ def _starts_path(token: str, previous: str) -> bool:
 
 
 def mend_trailing_backslashes(text: str, windows: bool) -> str:
-    """`text`, with a slash for each backslash that ends a path and would escape what follows it."""
+    """Puts a slash for each backslash that ends a path and would escape what follows it."""
     characters = list(text + " ")
     start, previous, quoted, index = 0, "", False, 0
     while index < len(text):

@@ -120,6 +120,6 @@ PARTS = {
 
 
 def part_of(name: str) -> str:
-    """The part that supplies a symbol, a header or a library; empty if none does."""
+    """Finds the part that supplies a symbol, a header or a library; empty if none does."""
     bare = name.rpartition("::")[2]
     return next((key for key, part in PARTS.items() if any(fnmatchcase(bare, each) for each in part.names.split())), "")

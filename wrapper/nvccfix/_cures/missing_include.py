@@ -35,7 +35,7 @@ _THRUST_HEADER_OF = {
 
 
 def standard_parts() -> set[str]:
-    """The headers that force.h includes on request."""
+    """Lists the headers that force.h includes on request."""
     text = Path(headers_folder(_CURE), "force.h").read_text("ascii")
     return {part.lower() for part in re.findall(r"NVCCFIX_PART_(\w+)", text)}
 

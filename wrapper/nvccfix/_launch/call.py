@@ -76,7 +76,7 @@ def launch(words: list[str], options: Options) -> int:
 
 
 def leave_watch() -> None:
-    """Under `run`, the compilers that nvccfix itself starts must not come back to it."""
+    """Keeps the compilers that nvccfix itself starts under `run` from coming back to it."""
     if os.environ.get(WATCH_FOR_VARIABLE):
         from nvccfix._launch.watched import stop_watching
 

@@ -63,7 +63,7 @@ class Generated:
 
     @property
     def is_toolkit(self) -> bool:
-        """Whether the folder can serve as CUDA_HOME."""
+        """Tells whether the folder can serve as CUDA_HOME."""
         return os.path.isdir(os.path.join(self.root, "include"))
 
 

@@ -90,7 +90,7 @@ def _compiler(call: Call, command: HostCommand) -> str:
 
 
 def _lacks_cxx_runtime(call: Call, command: HostCommand) -> bool:
-    """Whether a C compiler links CUDA code."""
+    """Tells whether a C compiler links CUDA code."""
     if "++" in program_name(call.nvcc) or command.values("-c", "-E", "-S", "-M", "-MM", "-r", "-nostdlib"):
         return False
     libraries = [*command.values("-l"), *(os.path.basename(path).removeprefix("lib") for path in command.linked)]

@@ -50,7 +50,7 @@ def stop_watching() -> None:
 
 
 def is_compiler_test(words: Sequence[str]) -> bool:
-    """Whether a build tool is making sure that nvcc works. That is meant to succeed."""
+    """Tells whether a build tool is making sure that nvcc works. That is meant to succeed."""
     return any(name in word for word in words for name in _COMPILER_TESTS) and (
         _is_in_scratch(words) or "CompilerIdCUDA" in os.getcwd()
     )
@@ -62,7 +62,7 @@ def _is_in_scratch(words: Sequence[str]) -> bool:
 
 
 def is_probe(words: Sequence[str], journal: str) -> bool:
-    """Whether the build is only asking what nvcc accepts, and may be content with a no."""
+    """Tells whether the build is only asking what nvcc accepts, and may be content with a no."""
     if is_compiler_test(words):
         return False
     if os.path.exists(journal + IS_RETRIED) and not {"/dev/null", "-", "--dryrun", "-dryrun"}.isdisjoint(words):
@@ -82,7 +82,7 @@ def _rescuing_rules(plan: Plan) -> list[str]:
 
 
 def spared_rules(plan: Plan, journal: str) -> list[str]:
-    """The rules of `plan` that must hold back: until the build proves broken, a probe that fails is meant to."""
+    """Lists the rules of `plan` that must hold back: until the build proves broken, a probe that fails is meant to."""
     rules = _rescuing_rules(plan)
     return rules if rules and is_probe(plan.call.words, journal) and not os.path.exists(journal + IS_BROKEN) else []
 

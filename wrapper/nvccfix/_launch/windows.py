@@ -30,7 +30,7 @@ _kernel32.CreateJobObjectW.restype = _kernel32.OpenProcess.restype = ctypes.c_vo
 
 
 def intended_words(words: Sequence[str]) -> list[str] | None:
-    """The end of this process's command line as its author meant it, if a trailing backslash garbled `words`."""
+    """Gives the end of this process's command line as its author meant it, if a trailing backslash garbled `words`."""
     if not any('"' in word for word in words):
         return None
     line = _kernel32.GetCommandLineW()

@@ -130,5 +130,5 @@ def _may_rely_on_steps(command: Command, context: Context) -> bool:
 
 
 def _has_portable_ptx(codes: list[Code], command: Command) -> bool:
-    """Whether GPUs that are newer than the whole list have something to run."""
+    """Tells whether GPUs that are newer than the whole list have something to run."""
     return command.value("-arch").startswith("all") or any(kind == PTX and name.isdigit() for kind, name in codes)

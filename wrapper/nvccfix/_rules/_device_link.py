@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 
 def unlinked_code(command: Command, toolchain: Toolchain) -> list[DeviceCode]:
-    """The relocatable code that this command links. There is none if it is handed the result of an earlier link."""
+    """Lists the relocatable code that this command links.
+
+    There is none if it is handed the result of an earlier link.
+    """
     found = code_in_objects(command, toolchain)
     if not any(unit.is_relocatable or unit.is_link for unit in found):
         found = code_in_archives(command, toolchain)

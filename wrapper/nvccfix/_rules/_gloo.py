@@ -19,7 +19,7 @@ CONFIG = "gloo/config.h"
 
 
 def gloo_folders(command: Command, context: Context) -> list[str]:
-    """The include folders that hold a `gloo` folder, in the order that the host compiler searches them."""
+    """Lists the include folders that hold a `gloo` folder, in the order that the host compiler searches them."""
     folders = folders_with_gloo(command, context)
     # gcc searches a folder named both ways only as a system folder.
     system = command.paths("-isystem") if folders else []

@@ -56,7 +56,10 @@ def plain_architectures(toolkit: CudaToolkit) -> list[str]:
 
 
 def default_architecture(toolkit: CudaToolkit) -> str:
-    """What nvcc builds for when a command names nothing. It is the oldest, except that CUDA 11 and 12 take sm_52."""
+    """Gives what nvcc builds for when a command names nothing.
+
+    It is the oldest, except that CUDA 11 and 12 take sm_52.
+    """
     names = plain_architectures(toolkit) or ["52"]
     return "52" if "52" in names and "30" not in names else names[0]
 

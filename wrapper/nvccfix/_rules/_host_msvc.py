@@ -33,7 +33,7 @@ class _Start:
 
 
 def toolset_in_effect(command: Command, context: Context) -> Toolset | None:
-    """The toolset that the command will run with, once `host-compiler` has had its say."""
+    """Finds the toolset that the command will run with, once `host-compiler` has had its say."""
     if "host-compiler" not in context.settings.disabled and (finding := repair_msvc(command, context)):
         for argument in [*finding.added, *(new for news in finding.edits.values() for new in news)]:
             if argument.option == "-ccbin" and (cl := parse_cl(argument.value)):
@@ -95,7 +95,7 @@ def _with_environment(start: _Start, command: Command, context: Context) -> Find
 
 
 def closed_gate(toolset: Toolset, toolkit: CudaToolkit, toolchain: Toolchain, lifted: Container[str] = ()) -> str:
-    """Why the toolkit and this toolset refuse each other; empty if they do not."""
+    """Tells why the toolkit and this toolset refuse each other; empty if they do not."""
     low, high = toolkit.msvc_range() or (0, 9999)
     if not low <= toolset.msc_ver <= high and _LIFT_NVIDIA_GATE not in lifted:
         return f"{toolkit} does not accept {toolset}"
@@ -114,7 +114,7 @@ def _lifted(command: Command) -> set[str]:
 
 
 def _is_ready(toolset: Toolset, start: _Start, command: Command) -> bool:
-    """Whether this is the toolset's x64 prompt, where nvcc has no need of vcvars."""
+    """Tells whether this is the toolset's x64 prompt, where nvcc has no need of vcvars."""
     in_prompt = command.variable("VSCMD_VER") or command.has("-use-local-env", "-force-cl-env-setup")
     return bool(in_prompt and command.variable("INCLUDE")) and comparable(start.on_path) == comparable(toolset.x64_cl)
 

@@ -78,7 +78,7 @@ class OwnCode:
 
 
 def branches_of(text: str) -> Iterator[tuple[str, str]]:
-    """The pieces between conditional directives, each after the text of the conditions that decide on it."""
+    """Yields the pieces between conditional directives, each after the text of the conditions that decide on it."""
     conditions: list[str] = []
     start, is_guard = 0, bool(_GUARD.match(text))
     for directive in _CONDITION.finditer(text):

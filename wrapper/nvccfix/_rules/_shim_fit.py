@@ -220,7 +220,7 @@ def _wrappers(cure: str, folders: Collection[str], compile: Compile) -> Iterator
 
 
 def in_search_order(wrappers: Mapping[str, int], compile: Compile) -> list[str]:
-    """The `-I` folders to put before the command's own. A compiler ignores the second mention of a folder."""
+    """Lists the `-I` folders to put before the command's own. A compiler ignores the second mention of a folder."""
     theirs = compile.early[: max(wrappers.values(), default=0)]
     places = [*((place, 0, folder) for folder, place in wrappers.items()), *((n, 1, f) for n, f in enumerate(theirs))]
     return [folder for _, _, folder in sorted(places, key=lambda each: each[:2])]

@@ -88,7 +88,7 @@ def _for_references(code: OwnCode, architectures: Sequence[int]) -> Iterator[str
 
 
 def _tells_apart(text: str, architectures: Sequence[int]) -> bool:
-    """Whether a use of `__CUDA_ARCH__` may give one of these architectures other code than another."""
+    """Tells whether a use of `__CUDA_ARCH__` may give one of these architectures other code than another."""
     for sign, number in _COMPARISON.findall(text):
         if len({_COMPARE.get(sign, operator.ne)(each, int(number)) for each in architectures}) > 1:
             return True
@@ -99,7 +99,7 @@ def _tells_apart(text: str, architectures: Sequence[int]) -> bool:
 
 
 def _declared(pattern: str, text: str) -> set[str]:
-    """The functions that have a type before their name. The name of a macro or a factor may pass for one."""
+    """Lists the functions that have a type before their name. The name of a macro or a factor may pass for one."""
     if not re.search(pattern, text):  # far quicker than what follows
         return set()
     found = re.findall(rf"(#\s*define\s+)?(\b\w+)(?:\s*<[^<>;(]*>)?(\s+|\s*[&*]\s*)({pattern})\s*\(([^,)]*)", text)
@@ -135,7 +135,7 @@ def for_missing_include(code: OwnCode, is_cuda: bool) -> Iterator[str]:
 
 
 def may_clash_with_forced_headers(code: OwnCode) -> bool:
-    """Whether a file that compiles by itself may not with the standard headers before it."""
+    """Tells whether a file that compiles by itself may not with the standard headers before it."""
     has_reserved_macro = any(re.search(r"#\s*define\s+(?:_\w+_SOURCE|FLT_|DBL_|\w*INT\w*_M)", s) for s in code.sources)
     opens_std = not code.uses_pytorch and re.search(r"(?m)^using\s+namespace\s+std\b", code.text)
     return bool(has_reserved_macro or opens_std or _INTEGER_TYPE.search(code.text))

@@ -68,7 +68,7 @@ def floor_of(setting: str | None) -> int:
 
 
 def demand_of(library: str, folders: Sequence[str], toolchain: Toolchain) -> int:
-    """The oldest standard that the first copy of the library in `folders` accepts; 0 if it sets none."""
+    """Finds the oldest standard that the first copy of the library in `folders` accepts; 0 if it sets none."""
     for folder in toolchain.folders_with(_GATES[library], list(folders))[:1]:
         if found := _REFUSAL.search(toolchain.read(f"{folder}/{_GATES[library]}") or b""):
             return int(found[1])
@@ -166,7 +166,10 @@ def _is_near(folder: str, others: list[str]) -> bool:
 
 
 def _includes(text: bytes, macros: Collection[str]) -> Iterator[tuple[str, bool]]:
-    """Each included name, and whether no condition can hide it. An include guard cannot, nor can a macro in force."""
+    """Yields each included name, and whether no condition can hide it.
+
+    An include guard cannot, nor can a macro in force.
+    """
     directives = _DIRECTIVE.findall(text)
     are_true: list[bool] = []
     for position, (word, rest) in enumerate(directives):

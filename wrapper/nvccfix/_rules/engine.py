@@ -22,10 +22,7 @@ _MOST_ROUNDS = 10
 
 
 class Call:
-    """`LAUNCHERS... NVCC WORDS...`, with the environment and the platform that it runs in.
-
-    `intended_words` is set when a trailing backslash on a Windows command line garbled `words`.
-    """
+    """One call as it was given: `LAUNCHERS... NVCC WORDS...`, with its environment and its platform."""
 
     def __init__(
         self,
@@ -64,7 +61,7 @@ class Plan:
         self.files = rendering.files
 
     def expanded_environment(self) -> dict[str, str]:
-        """`environment` with the user's own folders filled in: for a process, never for a log."""
+        """Gives `environment` with the user's own folders filled in: for a process, never for a log."""
         inherited = self.call.environment
         return {name: expand_variable(name, value, inherited.get(name)) for name, value in self.environment.items()}
 
@@ -94,7 +91,7 @@ def make_plan(call: Call, context: Context, use_files: bool = True) -> Plan:
 
 
 def plan_host_compiler(nvcc: str, ccbin: str, settings: Settings) -> Plan:
-    """What `host-compiler` alone would make of a plain compile on this machine, for those who set up a build."""
+    """Gives what `host-compiler` alone would make of a plain compile on this machine, for those who set up a build."""
     context = Context(settings.disabling(RULES.keys() - {"host-compiler"}), LocalToolchain())
     words = ["-c", "test.cu", *(["-ccbin", ccbin] if ccbin else [])]
     return make_plan(Call([], nvcc, words, WINDOWS, os.environ), context, use_files=False)

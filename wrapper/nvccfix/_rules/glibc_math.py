@@ -63,7 +63,10 @@ def repair(command: Command, context: Context) -> Iterator[Finding]:
 
 
 def _library_options(command: Command, context: Context) -> tuple[tuple[str, ...], list[str]]:
-    """The options that choose the C library and what it declares, fit for another working folder, and their folders."""
+    """Gives the options that choose the C library and what it declares, and their folders.
+
+    They are fit for another working folder.
+    """
 
     def deciding(folders: list[str]) -> list[str]:
         found = {each for name in _DECIDING_HEADERS for each in context.toolchain.folders_with(name, folders)}

@@ -68,7 +68,7 @@ def _reference_to(path: str) -> FileReference:
 
 
 def _with_quotes(argument: Argument, windows: bool) -> Argument | None:
-    """The argument as it would be on a command line, if the file spoils it."""
+    """Gives the argument as it would be on a command line, if the file spoils it."""
     token = argument.tokens[-1]
     if windows:
         from nvccfix._command.options_file import nvcc_exe_accepts

@@ -56,11 +56,11 @@ class Shim:
         return fit(self.cure, Given(dict.fromkeys(self.wrappers, 0), self.last, self.forced, self.defines), compile)
 
     def before_cl(self) -> list[str]:
-        """The flags that go before cl.exe's own, as text for `CL`."""
+        """Lists the flags that go before cl.exe's own, as text for `CL`."""
         return [f'/I"{folder}"' for folder in self.wrappers]
 
     def for_cl(self) -> list[str]:
-        """The flags that follow cl.exe's own, as text for `_CL_`."""
+        """Lists the flags that follow cl.exe's own, as text for `_CL_`."""
         paths = [f'{option}"{path}"' for option, path in (("/FI", self.forced), ("/I", self.last)) if path]
         return [*paths, *(f"/D{define}" for define in self.defines)]
 
@@ -85,7 +85,7 @@ def enabled_shims(settings: Settings, variable: Callable[[str], str | None]) -> 
 
 
 def reaches_host_compiler(settings: Settings) -> bool:
-    """Whether the C and C++ compilers must go through nvccfix too."""
+    """Tells whether the C and C++ compilers must go through nvccfix too."""
     others = ("cxx-standard", PYBIND11_CURE)
     return any(name in others or os.path.isdir(headers_folder(name)) for name in settings.enabled)
 

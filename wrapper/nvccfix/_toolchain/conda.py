@@ -49,12 +49,15 @@ def _existing(folders: list[str]) -> list[str]:
 
 
 def install_roots(environment: str) -> list[str]:
-    """The folders with `bin`, `include` and `lib`. On Windows conda-forge uses `Library`, and NVIDIA's channel not."""
+    """Lists the folders with `bin`, `include` and `lib`.
+
+    On Windows conda-forge uses `Library`, and NVIDIA's channel not.
+    """
     return [os.path.join(environment, "Library"), environment] if WINDOWS else [environment]
 
 
 def cuda_version(environment: str) -> tuple[int, ...]:
-    """The release that its CUDA packages were solved for; empty if it has none."""
+    """Reads the release that its CUDA packages were solved for; empty if it has none."""
     records = (name.rsplit("-", 2) for name in list_folder(os.path.join(environment, "conda-meta")))
     versions = {record[0]: record[1] for record in records if len(record) == 3}
     return next((numbers_in(versions[name])[:2] for name in _VERSION_PACKAGES if name in versions), ())

@@ -33,14 +33,14 @@ _PASSING_VARIABLES = ("_", "PWD", "OLDPWD", "SHLVL", "MAKE", "MFLAGS", "NVCCFIX_
 
 
 def locate(compiler: str | None) -> str | None:
-    """The program that nvcc runs for this -ccbin, which may be a folder or absent."""
+    """Finds the program that nvcc runs for this -ccbin, which may be a folder or absent."""
     if compiler and os.path.isdir(compiler):
         return which(os.path.join(compiler, "gcc"))
     return which("gcc" if compiler is None else compiler)
 
 
 def verdict(toolkit: CudaToolkit, compiler: str | None, language: str) -> str | None:
-    """Whether nvcc can preprocess `language` with this -ccbin, as one of the constants above. None if unknown."""
+    """Tells whether nvcc can preprocess `language` with this -ccbin, as one of the constants above. None if unknown."""
     return try_compiler(toolkit, compiler, ("-x", language, "-E"), "", PROBE_SECONDS)
 
 
@@ -84,5 +84,5 @@ def _is_wrapper(program: str) -> bool:
 
 
 def _surroundings() -> str:
-    """A digest of the environment, without what differs between the steps of one build."""
+    """Gives a digest of the environment, without what differs between the steps of one build."""
     return digest(sorted(item for item in os.environ.items() if not item[0].startswith(_PASSING_VARIABLES)))

@@ -34,7 +34,10 @@ def _target_in_name(name: str) -> str:
 
 
 def is_special(compiler: str | None) -> bool:
-    """Whether it is a cross compiler, another vendor's, or a wrapper that adds libraries. No plain gcc can stand in."""
+    """Tells whether it is a cross compiler, another vendor's, or a wrapper that adds libraries.
+
+    No plain gcc can stand in.
+    """
     program = locate(compiler)
     names = [program_name(path) for path in (compiler or "", os.path.realpath(program) if program else "")]
     targets = [_target_in_name(name) for name in names]
@@ -71,7 +74,7 @@ def major_version(compiler: str) -> int:
 
 
 def installed_compilers(toolkit: CudaToolkit) -> list[str]:
-    """Every native C++ compiler, with gcc before clang and the newest of each first."""
+    """Lists every native C++ compiler, with gcc before clang and the newest of each first."""
     toolsets = [os.path.join(_RED_HAT_TOOLSETS, name, "root/usr/bin") for name in list_folder(_RED_HAT_TOOLSETS)]
     prefixes = [prefix for prefix in (os.environ.get("CONDA_PREFIX"), toolkit.root) if prefix]
     folders = [*path_folders(), *(os.path.join(prefix, "bin") for prefix in prefixes), *toolsets]
@@ -92,7 +95,7 @@ def _search(folders: list[str]) -> list[str]:
 
 
 def best_compiler(toolkit: CudaToolkit, like: str | None) -> str | None:
-    """The newest compiler that passes a test compile, of the same family as `like` if there is one."""
+    """Finds the newest compiler that passes a test compile, of the same family as `like` if there is one."""
     wants_clang = "clang" in program_name(like or "")
     candidates = sorted(installed_compilers(toolkit), key=lambda path: ("clang" in program_name(path)) != wants_clang)
     return next((path for path in candidates if test_compile(toolkit, path) == WORKS), None)

@@ -70,7 +70,7 @@ def local_driver() -> Driver | None:
 
 
 def remembered_driver() -> Driver | None:
-    """The driver as last seen working, since nvidia-smi can take a second. A new driver replaces that program."""
+    """Gives the driver as last seen working, since nvidia-smi can take a second. A new driver replaces that program."""
     if not (nvidia_smi := which("nvidia-smi")):
         return None
 

@@ -34,7 +34,7 @@ def default_folders(compiler: str | None) -> list[str] | None:
 
 
 def compiles_by_itself(argv: Sequence[str], writes_dependencies: bool) -> bool:
-    """Whether the compiler's front end accepts the command as it is. Nothing is written."""
+    """Tells whether the compiler's front end accepts the command as it is. Nothing is written."""
     import subprocess
 
     words = [

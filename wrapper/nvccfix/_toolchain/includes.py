@@ -35,7 +35,7 @@ def included_names(text: bytes, skip_if: bytes) -> Iterator[str]:
 def walk_includes(
     toolchain: Toolchain, sources: Sequence[str], folders: Sequence[str], skip_if: bytes, most_files: int
 ) -> Iterator[tuple[str, bytes]]:
-    """Each source, then each name that it includes, nearest first, with the file's text if it can be found."""
+    """Yields each source, then each name that it includes, nearest first, with the file's text if it can be found."""
     queue = [(source, "") for source in sources]
     seen = set(sources)
     for name, beside in queue:

@@ -21,7 +21,7 @@ def has_integration(root: str, version: str = "") -> bool:
 
 
 def integrated_toolkit(preferred: Iterable[str], version: str = "") -> str:
-    """The folder of the first toolkit that has them, looking at the `preferred` nvccs first. Empty if none has."""
+    """Finds the folder of the first toolkit with files for MSBuild, `preferred` nvccs first. Empty if none has any."""
     nvccs = [*filter(None, preferred), *(nvcc for nvcc, _ in installed_nvccs())]
     roots = (os.path.dirname(os.path.dirname(nvcc)) for nvcc in nvccs)
     return next((root for root in roots if has_integration(root, version)), "")

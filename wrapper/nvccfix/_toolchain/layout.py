@@ -14,12 +14,15 @@ NVIDIA_TOOLS = (
 
 
 def toolkit_root(nvcc: str) -> str | None:
-    """The folder that a build would take for CUDA_HOME."""
+    """Gives the folder that a build would take for CUDA_HOME."""
     above = os.path.dirname(os.path.dirname(nvcc))
     return above if os.path.exists(os.path.join(above, "include", "cuda_runtime.h")) else InstalledToolkit(nvcc).root
 
 
 def is_shared_root(root: str) -> bool:
-    """Whether other software is installed there too. On Windows, conda's prefix is the environment's `Library`."""
+    """Tells whether other software is installed there too.
+
+    On Windows, conda's prefix is the environment's `Library`.
+    """
     environment = os.path.dirname(root) if os.path.basename(root) == "Library" else root
     return root in ("/", "/usr", "/usr/local") or is_environment(environment)

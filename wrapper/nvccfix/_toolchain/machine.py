@@ -38,7 +38,7 @@ class Toolchain:
         return [folder for folder in folders if seen[folder]]
 
     def read(self, path: str) -> bytes | None:
-        """The start of a source file without its byte order mark, or None if it cannot be read."""
+        """Reads the start of a source file without its byte order mark, or None if it cannot be read."""
         return None
 
     def read_options_file(self, path: str, limit: int) -> bytes | None:
@@ -60,7 +60,7 @@ class Toolchain:
         return None
 
     def toolsets(self) -> list[Toolset]:
-        """Every MSVC toolset with an x64 compiler, newest first."""
+        """Lists every MSVC toolset with an x64 compiler, newest first."""
         return []
 
     def first_cl(self, path_variable: str) -> str:
@@ -72,11 +72,11 @@ class Toolchain:
         return path
 
     def oldest_cuda(self, toolset: Toolset) -> tuple[int, int]:
-        """The floor that the toolset's STL sets."""
+        """Reads the floor that the toolset's STL sets."""
         return 0, 0
 
     def x64_environment(self, toolset: Toolset) -> dict[str, str] | str:
-        """What the toolset's vcvars changes, or the reason that it fails."""
+        """Gives what the toolset's vcvars changes, or the reason that it fails."""
         return {}
 
 

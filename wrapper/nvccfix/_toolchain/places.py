@@ -68,7 +68,7 @@ def _libraries(roots: Iterable[str]) -> tuple[str, ...]:
 
 
 def headers_version(include: str) -> Version | None:
-    """The release of the runtime's headers in a folder."""
+    """Reads the release of the runtime's headers in a folder."""
     try:
         text = Path(include, "cuda_runtime_api.h").read_text("latin-1")
     except (OSError, ValueError):

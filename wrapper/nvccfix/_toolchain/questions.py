@@ -56,7 +56,7 @@ def msvc_range(host_config: str) -> tuple[int, int] | None:
 
 
 def oldest_cuda_for_stl(yvals_core: str) -> tuple[int, int]:
-    """The floor behind error STL1002; (0, 0) where the STL has none."""
+    """Reads the floor behind error STL1002; (0, 0) where the STL has none."""
     text = _text_of(yvals_core)
     found = _matches(r"__CUDACC_VER_MAJOR__ == (\d+)[\s\\]*&&[\s\\(]*__CUDACC_VER_MINOR__ < (\d+)", text)
     found = found or _matches(r"expected CUDA (\d+)\.(\d+)", text)

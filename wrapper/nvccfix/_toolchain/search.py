@@ -30,7 +30,7 @@ _FETCHED = "fetched"
 
 
 def installed_nvccs(python: str = "", with_fetched: bool = True) -> Iterator[tuple[str, str]]:
-    """Each nvcc with the way it was found, best first. The same one may come twice. `python` is the build's."""
+    """Yields each nvcc with the way it was found, best first. The same one may come twice. `python` is the build's."""
     for path, source in _candidates(python):
         if (
             (with_fetched or source != _FETCHED)
@@ -70,7 +70,7 @@ def _candidates(python: str) -> Iterator[tuple[str, str]]:
 
 
 def usual_roots() -> list[str]:
-    """Where NVIDIA's installers and the distributions put a toolkit. Some may not exist."""
+    """Lists where NVIDIA's installers and the distributions put a toolkit. Some may not exist."""
     if WINDOWS:
         program_files = os.environ.get("PROGRAMFILES", r"C:\Program Files")
         named = sorted((name for name in os.environ if name.startswith("CUDA_PATH_V")), key=numbers_in, reverse=True)

@@ -43,7 +43,7 @@ class Supply:
     libraries: dict[str, str] = field(default_factory=dict)
 
     def header(self, name: str) -> str:
-        """The path of what an #include names; empty if absent."""
+        """Finds the path of what an #include names; empty if absent."""
         for spelling in (name, f"cccl/{name}"):
             first, *rest = spelling.replace("\\", "/").split("/")
             if first in self.headers and os.path.exists(path := os.path.join(self.headers[first], *rest)):
@@ -51,7 +51,7 @@ class Supply:
         return ""
 
     def library(self, name: str) -> str:
-        """The path of what `-lNAME` could take, also if it has only a versioned name; empty if absent."""
+        """Finds the path of what `-lNAME` could take, also if it has only a versioned name; empty if absent."""
         for file, path in self.libraries.items():
             file = file.removeprefix("stubs/")
             if (

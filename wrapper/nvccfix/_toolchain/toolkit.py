@@ -25,7 +25,7 @@ class CudaToolkit:
         return []
 
     def refusal(self, *words: str) -> str | None:
-        """What nvcc says against these options; empty if it accepts them."""
+        """Gives what nvcc says against these options; empty if it accepts them."""
         return None
 
     def surely_has_standard(self, name: str) -> bool:
@@ -38,7 +38,7 @@ class CudaToolkit:
         return name in ("c++03", "c++11", "c++14")
 
     def msvc_range(self) -> tuple[int, int] | None:
-        """The lowest and highest `_MSC_VER` that pass NVIDIA's gate."""
+        """Gives the lowest and highest `_MSC_VER` that pass NVIDIA's gate."""
         return None
 
     def needs_conforming_preprocessor(self) -> bool:
@@ -67,7 +67,7 @@ class InstalledToolkit(CudaToolkit):
         return InstalledToolkit(nvcc) if nvcc else None
 
     def header(self, *parts: str) -> str:
-        """Where a header is, in NVIDIA's layout or conda's; empty if absent."""
+        """Finds where a header is, in NVIDIA's layout or conda's; empty if absent."""
         if self.root:
             targets = os.path.join(self.root, "targets")
             for base in (self.root, *(os.path.join(targets, name) for name in list_folder(targets))):

@@ -9,7 +9,10 @@ from nvccfix._command.architectures import number_of, runs_on
 
 
 class TorchBuild(NamedTuple):
-    """`first` and `last` are the releases of PyTorch that have it, and `last` is None while it goes on."""
+    """PyTorch's build for one release of CUDA.
+
+    `first` and `last` are the releases of PyTorch that have it, and `last` is None while it goes on.
+    """
 
     cuda: Version
     architectures: str
@@ -41,9 +44,10 @@ def index_of(variant: str) -> str:
 
 
 def fitting_build(gpus: Sequence[str], driver: Version | None, installed: str) -> tuple[TorchBuild, str] | None:
-    """A build, and the requirement for it, which keeps the installed release if it can. None if no build fits.
+    """Chooses a build of PyTorch for these GPUs and this driver, and the requirement for it. None if none fits.
 
-    A driver runs the machine code of any toolkit with its own major version.
+    The requirement keeps the installed release if it can. A driver runs the machine code of any toolkit with its own
+    major version.
     """
     release = numbers_in(installed)[:2]
     fitting = [

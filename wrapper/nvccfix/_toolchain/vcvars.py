@@ -31,7 +31,7 @@ _SCRIPT = _DUMP + '@call "%NVCCFIX_VCVARSALL%" {arguments}\n@if errorlevel 1 exi
 
 
 def x64_environment(toolset: Toolset) -> dict[str, str] | str:
-    """What vcvarsall.bat changes, or why it fails. A list of folders ends in `%NAME%`, for the user's own."""
+    """Gives what vcvarsall.bat changes, or why it fails. A list of folders ends in `%NAME%`, for the user's own."""
     kits = os.path.join(os.environ.get("PROGRAMFILES(X86)", ""), "Windows Kits", "10", "Include")
     return remember(
         ("vcvarsall", comparable(toolset.folder)),

@@ -76,7 +76,7 @@ class View:
 
     @property
     def alias(self) -> str:
-        """A name with no blank, which a Makefile can paste into a command. See `make_alias`."""
+        """Gives a name with no blank, which a Makefile can paste into a command. See `make_alias`."""
         if quote_shell(str(self.root)) == str(self.root):
             return str(self.root)
         return os.path.join(tempfile.gettempdir(), f"nvccfix-{digest(str(self.root), os.path.expanduser('~'))}")
@@ -88,7 +88,7 @@ class View:
 
 
 def is_classic(survey: Survey) -> bool:
-    """Whether every build tool can use the toolkit where it lies."""
+    """Tells whether every build tool can use the toolkit where it lies."""
     root = Path(survey.toolkit.root or "")
     if not (root / "nvvm").is_dir():
         return True  # a distribution's own layout, or a stranger's program: neither can be improved on
@@ -167,7 +167,10 @@ def _add_libraries(survey: Survey, view: View) -> dict[str, tuple[str, Supply]]:
 
 
 def _add_stubs(survey: Survey, view: View) -> None:
-    """CMake puts `stubs` on a program's run path, so the name that the loader looks for lies in another folder."""
+    """Makes the stubs of the driver's libraries that a view lacks.
+
+    CMake puts `stubs` on a program's run path, so the name that the loader looks for lies in another folder.
+    """
     for name, stub in STUBS.items():
         path = view.root / "lib64/stubs" / name
         if not path.exists():

@@ -65,7 +65,7 @@ def _as_command(word: str) -> str:
 
 
 def bracketed(text: str) -> str:
-    """A CMake argument in which no character is special."""
+    """Quotes text as a CMake argument in which no character is special."""
     equals = "="
     while f"]{equals}" in text:
         equals += "="

@@ -59,7 +59,7 @@ class Case:
         return next((path for path in self.other_copies(library) if wanted <= self.shelf.exports(path)), "")
 
     def torch_wanted(self) -> str:
-        """The PyTorch that the package asks for, such as `torch==2.6.0`, if that is not the installed one."""
+        """Gives the PyTorch that the package asks for, such as `torch==2.6.0`, if that is not the installed one."""
         package, torch = self.subject.package, self.hosts.torch
         wanted = package.requirements.get("torch") if package else None
         fits = not torch or not wanted or wanted.specifier.contains(torch.version or "0", prereleases=True)

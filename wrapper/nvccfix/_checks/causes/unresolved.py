@@ -49,7 +49,7 @@ def _expected_in(needer: Library, symbol: str) -> Library | None:
 
 
 def _is_excused(case: Case, symbol: str) -> bool:
-    """Whether something that is not there may be the one to define it."""
+    """Tells whether something that is not there may be the one to define it."""
     if names.is_python_symbol(symbol):
         return not case.opening.in_python
     absent = [*case.load.missing, *case.load.damaged]

@@ -75,7 +75,7 @@ class Process:
         return load
 
     def copies(self, library: Library, root: Library) -> Iterator[Lookup]:
-        """Every file that the search for this library would reach, if it did not stop at the first."""
+        """Yields every file that the search for this library would reach, if it did not stop at the first."""
         found = self.search.candidates(library.name, library.parent or root, root, self.program)
         return ((path, source) for path, source in found if os.path.isfile(path))
 

@@ -18,7 +18,10 @@ Lookup = tuple[str, Source]
 
 class LibrarySearch(Protocol):
     def candidates(self, name: str, needer: Library, root: Library, program: Library | None) -> Iterator[Lookup]:
-        """The paths that are tried, in order. `root` is the file that is being opened, in `program` if one is known."""
+        """Yields the paths that are tried, in order.
+
+        `root` is the file that is being opened, in `program` if one is known.
+        """
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ def _default_folders() -> list[str]:
 
 @cache
 def _cached_libraries() -> dict[str, list[str]]:
-    """What /etc/ld.so.cache holds for each name."""
+    """Reads what /etc/ld.so.cache holds for each name."""
     ldconfig = next(filter(is_program, ("/sbin/ldconfig", "/usr/sbin/ldconfig", "/usr/bin/ldconfig")), None)
     reply = probe([ldconfig, "-p"]) if ldconfig else None
     paths: dict[str, list[str]] = {}

@@ -45,7 +45,7 @@ def major_of(pin: Pin) -> int:
 
 
 def system_compiler() -> tuple[str, int]:
-    """The newest g++ that is neither conda's nor ours, with its major version; or an empty name and 0."""
+    """Finds the newest g++ that is neither conda's nor ours, with its major version; or an empty name and 0."""
     for path in installed_compilers(CudaToolkit()):
         name = os.path.basename(path)
         if "clang" not in name and "conda" not in os.path.realpath(path) and not path.startswith(store_folder()):

@@ -5,7 +5,7 @@ import stat
 
 
 def size_of(folder: str) -> int:
-    """The bytes that it holds. Links count for nothing, and a file with several names counts once."""
+    """Gives the bytes that it holds. Links count for nothing, and a file with several names counts once."""
     sizes: dict[tuple[int, int], int] = {}
     folders = [folder]
     while folders:
