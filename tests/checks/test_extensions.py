@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from nvccfix._checks.loader import search
-from nvccfix._checks.packages import package_binaries
+from nvccfix._checks.packages import find_package
 from nvccfix._toolchain.torch_builds import fitting_build
 from tests.checks.support import build, command_of, extension, gpu_code, look, rules
 from tools import toolbox
@@ -201,7 +201,8 @@ def test_the_binaries_of_a_package(project, env):
     env.record("My-Ops", "ops")
     env.record("live", origin={"url": (project / "my project").as_uri(), "dir_info": {"editable": True}})
     project.write(env.site / "live-1.0.dist-info/top_level.txt", "live\n")
-    found = [package_binaries(name, env.python) for name in ("my_ops", "ops", "live", "absent", "")]
+    packages = (find_package(name, env.python) for name in ("my_ops", "ops", "live", "absent", ""))
+    found = [package.binaries if package else None for package in packages]
     assert found == [[path], [path], [in_place], None, None]
 
 
@@ -224,7 +225,7 @@ def test_the_pytorch_that_fits(gpus, driver, installed, expected):
 @pytest.mark.large
 def test_the_real_pytorch(project):
     python = str(toolbox.torch_python())
-    binaries = package_binaries("torch", python)
+    binaries = find_package("torch", python).binaries
     assert rules(look(*binaries, python=python, arch="75,120", driver=(13, 0))) == []
     assert rules(look(*binaries, python=python, arch="70", driver=(12, 8))) == ["driver", "no-kernel-image"]
     for version, expected in (("0.29.1", []), ("0.21.0", ["torch-abi"])):

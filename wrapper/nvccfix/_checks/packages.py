@@ -207,12 +207,6 @@ def find_package(name: str, python: str) -> PythonPackage | None:
     return next((each for each in candidates if any(file.startswith(starts) for file in each.files)), None)
 
 
-def package_binaries(name: str, python: str) -> list[str] | None:
-    """The binary files of a package that this Python has installed. None if it has no such package."""
-    package = find_package(name, python)
-    return package.binaries if package else None
-
-
 def package_in_wheel(wheel: str, folder: str, members: Sequence[str]) -> PythonPackage:
     """Reads the package of a wheel that was unpacked in `folder`."""
     info = next((name for name in list_folder(folder) if name.endswith(".dist-info")), ".dist-info")

@@ -97,7 +97,7 @@ class Conditions:
     visible: list[str] = field(default_factory=list)
     fresh: list[str] = field(default_factory=list)
     jobs: int = 0
-    repairs_probes: bool = False
+    repairs_probes: bool = False  # only compared: it makes another attempt worth running
     looks_again: str = field(default="", compare=False)
     resets_switches: bool = field(default=False, compare=False)
     uses: list[str] = field(default_factory=list)

@@ -16,7 +16,7 @@ from nvccfix._checks.stale import STANDARD, TOOLKIT
 from nvccfix._cures.cure import Build, Traits
 from nvccfix._providers.conditions import EXTENSION, Conditions
 from nvccfix._recipe.needs import PretendedGpu
-from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildTool
+from nvccfix._tools.tool import BuildTool, free_root_variables
 
 
 class PythonBuilder(BuildTool):
@@ -42,7 +42,7 @@ class PythonBuilder(BuildTool):
         return b"\n".join(path.read_bytes() for path in paths if path.is_file())
 
     def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
-        return [*HOMES, *(name for name in OTHER_ROOTS if name not in environment)]
+        return free_root_variables(environment)
 
     def object_folders(self) -> list[str]:
         return self.sources

@@ -14,7 +14,7 @@ from nvccfix._cures.cure import Build, Traits
 from nvccfix._providers.conditions import Conditions
 from nvccfix._recipe.needs import Toolkit
 from nvccfix._tools._words import option_value, without_jobs
-from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildCommand, BuildTool, CommandLine, Site, with_words
+from nvccfix._tools.tool import BuildCommand, BuildTool, CommandLine, Site, free_root_variables, with_words
 
 _BUILDS, _RUN_THE_RESULT = ("build", "b", "check", "c", "rustc", "install"), ("test", "t", "bench")
 # Crates such as candle-kernels ask nvidia-smi for the GPU, unless this names one.
@@ -47,7 +47,7 @@ class Cargo(BuildTool):
         return without_jobs(self.line.arguments)[1] or os.cpu_count() or 1
 
     def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
-        return [*HOMES, *(name for name in (*OTHER_ROOTS, "CUDA_TOOLKIT_ROOT_DIR") if name not in environment)]
+        return free_root_variables(environment, "CUDA_TOOLKIT_ROOT_DIR")
 
     def object_folders(self) -> list[str]:
         return [str(folder) for folder in self._script_folders("out")]

@@ -22,7 +22,7 @@ from nvccfix._tools._cmake_folder import (
 from nvccfix._tools._cmake_presets import preset_folder
 from nvccfix._tools._kept import kept_recipe
 from nvccfix._tools._words import option_value
-from nvccfix._tools.tool import HOMES, OTHER_ROOTS, BuildCommand, BuildTool, CommandLine, Site
+from nvccfix._tools.tool import BuildCommand, BuildTool, CommandLine, Site, free_root_variables
 
 
 class CMakeConfigure(BuildTool):
@@ -51,7 +51,7 @@ class CMakeConfigure(BuildTool):
         return kept_recipe(kept_in(self.build_folder))
 
     def root_variables(self, environment: Mapping[str, str]) -> Iterable[str]:
-        return [*HOMES, *(name for name in OTHER_ROOTS if name not in environment)]
+        return free_root_variables(environment)
 
     def commands(self, site: Site) -> list[BuildCommand]:
         return [configure_command(list(self.line.words), site)]

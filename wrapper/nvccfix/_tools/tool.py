@@ -239,6 +239,11 @@ class BuildTool:
         return ()
 
 
+def free_root_variables(environment: Mapping[str, str], *more: str) -> list[str]:
+    """Lists the variables that may get the toolkit's root: HOMES, and the others unless they are set already."""
+    return [*HOMES, *(name for name in (*OTHER_ROOTS, *more) if name not in environment)]
+
+
 def with_words(command: Sequence[str], added: Sequence[str]) -> list[str]:
     """Puts words last among a tool's own options. What follows `--` is another program's."""
     end = command.index("--") if "--" in command else len(command)

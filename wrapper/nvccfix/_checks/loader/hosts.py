@@ -46,7 +46,7 @@ class Hosts:
 
     @cached_property
     def site(self) -> str:
-        """Gives where the Python's packages are installed."""
+        """Gives the folder where the Python's packages are installed."""
         sites = [each for each in self.import_folders if each.endswith("-packages")]
         own = (each for each in sites if self.interpreter and each.startswith(self.interpreter.prefix + os.sep))
         return next(own, sites[0] if sites else "")
