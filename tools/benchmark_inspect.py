@@ -30,8 +30,8 @@ _AUDIT = """
 import sys
 from nvccfix._checks.destination import Destination
 from nvccfix._cli.doctor_packages import audit_packages
-from nvccfix._cli.doctor_report import Report
-report = Report()
+from nvccfix._cli.doctor_report import DoctorReport
+report = DoctorReport()
 audit_packages(report, Destination.here(sys.argv[1], "86"))
 assert len(report.rows) == 11, report
 """

@@ -78,9 +78,8 @@ def autoconf(machine, project):
 
 def test_a_makefile_that_finds_no_nvcc_is_told_of_and_then_built_anew(machine, project):
     project.write("Makefile", MAKEFILE)
-    assert "did not find nvcc, and went on without it; to build with it: nvccfix run --fetch -- make" in machine.builds(
-        "make"
-    )
+    told = "did not find nvcc, and went on without it; to supply it and have the project look again: "
+    assert f"{told}nvccfix run --fetch -- make" in machine.builds("make")
     assert machine.starts("app") == "cpu"
     assert "succeeded in 2 attempts" in machine.builds("make", options=FETCH)
     assert machine.starts("app") == "gpu 7"

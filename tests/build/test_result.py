@@ -25,8 +25,12 @@ def built(project):
 def test_a_result_is_told_and_fitted_to_arch_also_when_nothing_needed_compiling(built):
     assert built.succeeds(f"{RUN} make").stderr == "nvccfix: the result has machine code for sm_80\n"
     assert built.succeeds(f"{NVCCFIX} run --arch 90 -- make help").stderr == ""
-    built.fails(f"{NVCCFIX} run --arch 90 --no-retry -- make", "app has no code for sm_90")
-    assert "machine code for sm_80, sm_90" in built.succeeds(f"{NVCCFIX} run --arch 90 -- make").stderr
+    assert "machine code for sm_80, sm_90" in built.succeeds(f"{NVCCFIX} run --arch 90 --no-retry -- make").stderr
+
+
+def test_a_result_that_no_rule_can_fit_to_arch_fails_the_run(built):
+    built.write("Makefile", "app: k.o\n\tnvcc k.o -o app\n")
+    built.fails(f"{NVCCFIX} run --arch 90 -- make", "app has no code for sm_90")
 
 
 def test_a_result_for_another_gpu_is_named_and_left_as_it_is(built, monkeypatch):

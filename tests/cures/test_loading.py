@@ -60,6 +60,8 @@ def test_one_that_the_machine_lacks_is_named_with_the_command(machine, project):
     done = run(machine, "./app")
     assert done.returncode == 127
     assert "if you allow it: nvccfix run --fetch -- ./app" in done.stderr
+    assert done.stderr.endswith("nvccfix run --fetch -- ./app\n")
+    assert "Next step" not in done.stderr  # the last line is that step
 
 
 def test_a_program_that_loads_is_untouched(machine, project, monkeypatch):

@@ -76,5 +76,5 @@ def test_a_plugin_of_the_real_pytorch_can_be_imported(project):
     load = "from torch.utils.cpp_extension import load\nload('tiny_plugin', ['plugin.cpp'])\n"
     project.write("train.py", f"{load}import tiny_plugin\nprint(tiny_plugin.__doc__)\n")
     line = [NVCCFIX, "run", "--", toolbox.torch_python(), "train.py"]
-    assert "No module named 'tiny_plugin'" in project.run(line, TORCH_EXTENSIONS_DIR=project / "built").stderr
+    assert "No module named 'tiny_plugin'" in project.run(line[3:], TORCH_EXTENSIONS_DIR=project / "built").stderr
     assert "it is here" in project.succeeds(line, TORCH_EXTENSIONS_DIR=project / "built").stdout

@@ -12,6 +12,8 @@ from nvccfix._command.quoting import quote_shell
 from nvccfix._rules.local_gpu import gpu_without_code
 from nvccfix._toolchain.machine import LocalToolchain
 
+_FETCH = "nvccfix run --fetch"
+
 
 def tell_verdict(verdict: Verdict, rebuilt: int, may_repeat: bool) -> None:
     """Tells the user how the run has ended. `rebuilt` counts the stale objects that were compiled again."""
@@ -53,7 +55,8 @@ def _tell_failure(verdict: Verdict) -> None:
     if diagnosis:
         for cause in diagnosis.causes:
             cause.repair = _repair_of(cause.rule, verdict) or cause.repair
-        click.echo(describe_diagnosis(diagnosis), err=True)
+        offers = [fault for fault, reason in verdict.declined.items() if _FETCH in reason]
+        click.echo(describe_diagnosis(diagnosis, offers), err=True)
     say(f"the log is in {verdict.observation.log}")
 
 
@@ -61,7 +64,7 @@ def _repair_of(fault: str, verdict: Verdict) -> str:
     """Gives the command with which `run` would cure the fault: this one again, or one that allows a download."""
     if verdict.is_kept and any(need.cure == fault for need in verdict.pending):
         return " ".join(map(quote_shell, ["nvccfix", *(word for word in sys.argv[1:] if word != "--forget")]))
-    return "".join(verdict.declined.get(fault, "").partition("nvccfix run --fetch")[1:])
+    return "".join(verdict.declined.get(fault, "").partition(_FETCH)[1:])
 
 
 def _open_problems(verdict: Verdict) -> Iterator[str]:

@@ -90,7 +90,7 @@ def shortfall(part: str, names_the_command: bool) -> Problem:
     fault = {NVCC: "wrong-toolkit", "driver": "driver-library", "cudart": "cuda-search-path"}.get(part)
     fault = fault or "missing-cuda-library"
     message = f"{fault}: the project did not find {title}, and went on without it"
-    message += f"; to build with it: {FETCH}" if names_the_command else ""
+    message += f"; to supply it and have the project look again: {FETCH}" if names_the_command else ""
     facts = Facts() if part == NVCC else Facts(component=part, library=COMPONENTS[part].libraries[0])
     return Problem(fault, "log", facts, severity="shortfall", message=message)
 

@@ -78,7 +78,9 @@ class Remedies:
         """Advises building a file again under `nvccfix run`, with these `options`."""
         run, package = typed("nvccfix", "run", *options, "--"), subject.package
         if not package or (package.wheel and _was_built_here(package)):
-            return f"Build it again from clean: `{run} {BUILD_COMMAND}`."
+            # Under --arch, run finds by itself what lacks the GPU.
+            start = "Build it again" if "--arch" in options else "Build it again from clean"
+            return f"{start}: `{run} {BUILD_COMMAND}`."
         if package.installer == "conda":
             return f"Let conda choose a build that fits: `{typed('conda', 'update', package.name)}`."
         words = ["--no-cache-dir", "--force-reinstall", "--no-deps"]

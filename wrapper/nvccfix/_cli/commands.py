@@ -182,7 +182,7 @@ def check(fix: bool, as_json: bool, paths: tuple[str, ...]) -> int:
 @group.command()
 @click.argument("name", required=False)
 def rules(name: str | None) -> int:
-    """List the rules, or explain the one with this NAME."""
+    """List the rules, cures and faults, or explain the one with this NAME."""
     from nvccfix._cli.rules import show_rules
 
     return show_rules(name)

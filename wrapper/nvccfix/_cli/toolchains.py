@@ -12,6 +12,7 @@ import click
 from nvccfix._base.messages import UsageError, did_you_mean, say
 from nvccfix._base.programs import which
 from nvccfix._base.releases import dotted
+from nvccfix._build.journal import count_of
 from nvccfix._cli.toolchains_kept import NEEDED, UNUSED, KeptItem, kept_things
 from nvccfix._toolchain.choice import found_toolkits
 from nvccfix._toolchain.fetch.location import is_shared
@@ -55,10 +56,8 @@ def list_toolchains(as_json: bool) -> int:
     click.echo("\nFetched and assembled:" if large else "\nNothing was fetched.")
     _show(large)
     if things:
-        stand_ins = sum(thing.kind == "stand-in" for thing in things)
-        click.echo(
-            f"\nnvccfix keeps {_total(things)}, with {stand_ins} stand-in(s). To free it: nvccfix toolchains prune"
-        )
+        stand_ins = count_of(sum(thing.kind == "stand-in" for thing in things), "stand-in")
+        click.echo(f"\nnvccfix keeps {_total(things)}, with {stand_ins}. To free it: nvccfix toolchains prune")
     return 0
 
 

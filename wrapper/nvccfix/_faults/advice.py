@@ -130,6 +130,8 @@ def install_component(evidence: Evidence) -> str:
     for manager in managers:
         if command := install_command(component, cuda, manager):
             source = " from NVIDIA's repository" if manager == "apt" else ""
+            if manager == "conda" and not log.uses_conda:
+                source = " with NVIDIA's installer or, in a conda environment"
             return f"Install {component.title}{source}: `{command}`."
     return f"Install {component.title} with NVIDIA's installer{f', for CUDA {dotted(cuda)}' if cuda else ''}."
 

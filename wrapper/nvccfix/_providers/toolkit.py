@@ -50,7 +50,7 @@ def provide_toolkit(build: Build, conditions: Conditions) -> str:
         with meeting(needs[-1]):
             _supply(found, components, build, conditions, switches=bool(wish) or not build.own_nvcc)
     if any(component.name == "driver" for component in components) and not WINDOWS:
-        way += ", and with a stub for the driver that only the linker sees"
+        way += "; the linker gets a stub for the driver"
     conditions.report.ways[next((need for need in reversed(needs) if need.why), needs[-1]).topic] = way
     return conditions.nvcc or nvcc
 
