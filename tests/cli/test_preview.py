@@ -27,6 +27,12 @@ def test_it_shows_changed_words_reasons_and_a_command_that_runs(project):
     project.succeeds(["sh", "-c", lines[-1]])
 
 
+def test_a_word_that_stays_is_not_shown_as_changed(project):
+    lines = project.succeeds(f"{PREVIEW} --enable removed-cuda-api nvcc -c k.cu").stdout.splitlines()
+    assert lines[1].startswith("  + -I")
+    assert [line for line in lines if line.startswith("  - ") or line == "  + -c"] == []
+
+
 def test_a_terminal_gets_colour(project):
     ours, theirs = pty.openpty()
     subprocess.run([NVCCFIX, "--dry-run", r"-Ia\b"], stdout=theirs, check=True)

@@ -43,8 +43,9 @@ def _describe_finding(finding: Finding, spell: Callable[[Sequence[str]], str]) -
     heading = click.style(finding.rule, bold=True, fg=None if finding.fixed else "yellow")
     lines = [f"{heading}{'' if finding.fixed else ' (not changed)'}: {finding.message}"]
     for old, replacements in finding.edits.items():
-        if replacements or not isinstance(old, FileReference):
+        if old not in replacements and (replacements or not isinstance(old, FileReference)):
             lines.append(click.style(f"  - {str(old) if old.tokens else spell(old.words)}", fg="red"))
-    for new in [*(new for replacements in finding.edits.values() for new in replacements), *finding.added]:
+    inserted = (new for old, replacements in finding.edits.items() for new in replacements if new is not old)
+    for new in [*inserted, *finding.added]:
         lines.append(click.style(f"  + {spell(new.words)}", fg="green"))
     return lines
