@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import conda_nvcc
-from tests.toolchain.machines import CUDA_USES_CUBLAS, USES_CUBLAS, Machine, add_library, shared_library
+from tests.toolchain.machines import CUDA_USES_CUBLAS, LIBRARIES, USES_CUBLAS, Machine, add_library, shared_library
 
 USES_DRIVER = "#include <cuda.h>\nint start(void) { CUdeviceptr p; return cuInit(0) + cuMemAlloc(&p, 1); }\n"
 
@@ -240,3 +240,18 @@ def test_meson_gets_the_library(machine, project):
     machine.rescues("cublas", Path(sys.executable).with_name("meson"), "setup", "build")
     machine.builds("ninja", "-C", "build")
     assert machine.starts("build/app") == "3"
+
+
+@pytest.mark.large
+def test_a_library_that_another_one_finds_by_itself_is_not_named_as_a_loan(machine, project):
+    """PyTorch's libraries reach seven wheels in this way."""
+    toolkit, wheel = machine.toolkit(), machine.wheel("cublas")
+    shared_library(wheel / "lib/libinner.so", "int inner(void) { return 0; }")
+    beside = (f"-L{wheel}/lib", "-linner", "-Wl,-rpath=$ORIGIN")
+    function = LIBRARIES["cublas"][2]
+    shared_library(
+        wheel / "lib/libcublas.so.13", f"int inner(void); int {function}(void) {{ return inner(); }}", *beside
+    )
+    makefile(project, USES_CUBLAS, f"g++ -I{toolkit}/include main.cpp -lcublas -o app")
+    said = machine.rescues("cublas_v2.h: No such file", "make")
+    assert f"needs libcublas.so.13, and loads it from {wheel}/lib" in said

@@ -134,7 +134,9 @@ def _loans(files: Sequence[BuiltFile], lenders: Sequence[str]) -> Iterator[str]:
     for needed in (each for file in files for each in file.needed if each.source in ("RPATH", "RUNPATH")):
         path = Path(needed.path or os.devnull)
         view = next((str(folder) for folder in path.parents if (folder / "view.json").is_file()), "")
-        if home := view or next((folder for folder in lenders if path.is_relative_to(folder)), ""):
+        # What a library such as PyTorch's loads from its own neighbours is no loan of a cure's.
+        lender = next((folder for folder in lenders if needed.is_direct and path.is_relative_to(folder)), "")
+        if home := view or lender:
             loans.setdefault((home, bool(view)), {})[needed.name] = None
     for (home, is_ours), names in loans.items():
         yield f"the result needs {_listed(names)}, and loads {'it' if len(names) == 1 else 'them'} " + (
