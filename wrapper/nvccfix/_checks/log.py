@@ -14,6 +14,7 @@ from nvccfix._checks.running import with_facts_of_a_program
 from nvccfix._checks.version_gates import version_gate
 from nvccfix._faults.diagnosis import Cause, Diagnosis, DiagnosisOptions, diagnose
 from nvccfix._faults.facts import Facts
+from nvccfix._faults.logged_build import relative_includes
 from nvccfix._faults.wording import Page
 from nvccfix._recipe.needs import Witness
 from nvccfix._recipe.witnesses import witness_in
@@ -154,6 +155,7 @@ def _circumstances(page: Page) -> Circumstances:
         failed_to_link=has("cannot find -l"),
         mixes_headers=mixes_headers,
         include_folders=tuple(dict.fromkeys(_INCLUDE_FOLDER.findall(text))) if mixes_headers else (),
+        relative_includes=relative_includes(page),
         pytorch_compilers=(int(compilers[1]), int(compilers[2]) - 1) if compilers else None,
         unknown_gpu=has("ValueError: Unknown CUDA arch"),
         msbuild_cuda=msbuild_cuda[1] if msbuild_cuda else "",

@@ -21,6 +21,7 @@ class Circumstances:
     """What a failed attempt shows as a whole, beside each fault's own line.
 
     include_folders:      those that the log names, if it shows the headers of two toolkits.
+    relative_includes:    the relative folders on the include path of a PyTorch extension.
     pytorch_compilers:    the oldest and the newest major version of g++ that PyTorch accepts.
     unknown_gpu:          PyTorch does not know the GPU's architecture.
     accepted_cuda:        the oldest and the newest release that pass the project's own test of the version.
@@ -38,6 +39,7 @@ class Circumstances:
     failed_to_link: bool = False
     mixes_headers: bool = False
     include_folders: tuple[str, ...] = ()
+    relative_includes: tuple[str, ...] = ()
     pytorch_compilers: tuple[int, int] | None = None
     unknown_gpu: bool = False
     accepted_cuda: tuple[Version, Version] | None = None

@@ -14,6 +14,7 @@ from nvccfix._recipe.last_run import RuleRepair
 from nvccfix._recipe.needs import (
     ANY_LATER_RELEASE,
     NO_RELEASE,
+    AnchoredIncludes,
     Assembler,
     Component,
     Headers,
@@ -110,6 +111,8 @@ def lasting_fix_of_need(need: Need) -> str:
             return f"compile as C++{need.year} or later"
         case SampleHeaders():
             return "keep a copy of the helper headers of NVIDIA's samples in the project"
+        case AnchoredIncludes():
+            return "give the extension's include folders by their full paths in setup.py"
         case IsolatedBuild():
             return "move setup_requires to the build requirements in pyproject.toml"
         case LoadedLibrary():

@@ -25,6 +25,7 @@ _VERSIONS = (
     r"cuda detected: <cuda>",
     rf"{_FOLDER}\S*include[/\\]\S*\.(?:h|hpp|cuh)(?:\(\d|: )",  # a message about one of the toolkit's own headers
 )
+_RELATIVE_INCLUDE = re.compile(r"(?<= -I)(?![A-Za-z]:)[\w.][\w./\\+-]*(?= )")
 _MSVC_VERSIONS = (r"msvc[/\\]{1,2}14\.(?P<minor>\d\d)\.", r"msvc 19\.(?P<minor>\d\d)\.")
 _WINDOWS = (
     *(r"(?<![\w/])[a-z]:[\\/]+(?:users|program|windows)", r"\.exe\b", r"\.(?:dll|pyd|obj|lib|vcxproj)\b", r"winerror"),
@@ -132,6 +133,16 @@ def failed_commands(page: Page, near: int) -> list[str]:
     nearby = [*range(near - 1, near - _NEARBY_LINES, -1), *range(near, near + _NEARBY_LINES)]
     commands = _commands(page, marked, _MOST_COMMANDS) or _commands(page, nearby, 1)
     return [command.rpartition('" exited with code')[0] or command for command in commands]
+
+
+def relative_includes(page: Page) -> tuple[str, ...]:
+    """Lists the relative `-I` folders of a PyTorch extension's failed compiles, which Ninja runs in another folder."""
+    places = (match.first + 1 for match in page.find(r"^failed: "))
+    commands = (page.lines[place].whole for place in places if place < len(page.lines))
+    folders = (
+        folder for line in commands if "-DTORCH_EXTENSION_NAME" in line for folder in _RELATIVE_INCLUDE.findall(line)
+    )
+    return tuple(dict.fromkeys(folders))
 
 
 def _commands(page: Page, places: list[int], most: int) -> list[str]:

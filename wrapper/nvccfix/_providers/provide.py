@@ -84,6 +84,8 @@ def _provide(need: needs.Need, build: Build, conditions: Conditions) -> None:
             python.start_python_with(conditions, FORCE_CUDA="1", NVCCFIX_PRETENDED_GPU="1")
         case needs.ImportablePlugins():
             python.start_python_with(conditions, NVCCFIX_JIT_IMPORT="1")
+        case needs.AnchoredIncludes():
+            python.start_python_with(conditions, NVCCFIX_ANCHORED_INCLUDES="1")
         case needs.Program():
             programs.provide_program(need, build, conditions)
         case needs.CMakePackage():

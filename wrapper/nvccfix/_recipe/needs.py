@@ -310,6 +310,11 @@ class SampleHeaders(BaseNeed):
 
 
 @dataclass(frozen=True)
+class AnchoredIncludes(BaseNeed):
+    """A PyTorch extension's relative include folders count from its setup.py, wherever the compiler runs."""
+
+
+@dataclass(frozen=True)
 class MSBuildFiles(BaseNeed):
     """CUDA's files for MSBuild, of `version` if the project names one. Without any, Ninja takes MSBuild's place."""
 
@@ -399,6 +404,7 @@ Need = (
     | Program
     | CMakePackage
     | SampleHeaders
+    | AnchoredIncludes
     | MSBuildFiles
     | OldCMakePolicies
     | SystemLinker

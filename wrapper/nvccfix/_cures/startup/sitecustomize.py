@@ -66,6 +66,37 @@ def _register_built_modules(cpp_extension: "Any") -> None:
     cpp_extension._import_module_from_library = register
 
 
+def _anchor_includes(cpp_extension: "Any") -> None:
+    """Adds the full path of each relative include folder of an extension, since Ninja compiles somewhere else."""
+    real = cpp_extension.BuildExtension.build_extensions
+
+    def anchored(words: "list[str]", flag: str) -> "list[str]":
+        folders = (str(word)[len(flag) :] for word in words if str(word).startswith(flag))
+        relative = (folder for folder in folders if os.path.isdir(folder) and not os.path.isabs(folder))
+        return [*words, *(flag + os.path.abspath(folder) for folder in relative)]
+
+    def build_extensions(self: "Any") -> object:
+        for extension in self.extensions:
+            extension.include_dirs = anchored(extension.include_dirs, "")
+            flags = extension.extra_compile_args
+            if isinstance(flags, dict):
+                extension.extra_compile_args = {name: anchored(words, "-I") for name, words in flags.items()}
+            else:
+                extension.extra_compile_args = anchored(flags, "-I")
+        return real(self)
+
+    cpp_extension.BuildExtension.build_extensions = build_extensions
+
+
+def _adjust_extensions(cpp_extension: "Any") -> None:
+    if os.environ.get("NVCCFIX_RUN_ASK"):
+        _ask_on_failure(cpp_extension)
+    elif os.environ.get("NVCCFIX_JIT_IMPORT"):
+        _register_built_modules(cpp_extension)
+    if os.environ.get("NVCCFIX_ANCHORED_INCLUDES"):
+        _anchor_includes(cpp_extension)
+
+
 def _ask_on_failure(cpp_extension: "Any") -> None:
     spec: "Any" = PathFinder.find_spec("nvccfix_on_import", [os.path.dirname(os.path.abspath(__file__))])  # noqa: UP037
     module = module_from_spec(spec)  # the program may have changed sys.path
@@ -108,8 +139,6 @@ if any(name.startswith("_NVCCFIX_INSTALLING_") for name in os.environ):
 if hasattr(os, "add_dll_directory"):
     for _folder in filter(os.path.isdir, os.environ.get("NVCCFIX_DLL_FOLDERS", "").split(os.pathsep)):
         os.add_dll_directory(_folder)
-if os.environ.get("NVCCFIX_RUN_ASK"):
-    sys.meta_path.insert(0, _AfterImport("torch.utils.cpp_extension", _ask_on_failure))
-elif os.environ.get("NVCCFIX_JIT_IMPORT"):
-    sys.meta_path.insert(0, _AfterImport("torch.utils.cpp_extension", _register_built_modules))
+if any(map(os.environ.get, ("NVCCFIX_RUN_ASK", "NVCCFIX_JIT_IMPORT", "NVCCFIX_ANCHORED_INCLUDES"))):
+    sys.meta_path.insert(0, _AfterImport("torch.utils.cpp_extension", _adjust_extensions))
 _run_the_hidden_one()

@@ -11,6 +11,7 @@ from nvccfix._base.messages import RUN
 from nvccfix._faults.advice import advised_install, cmake_option, install_package
 from nvccfix._faults.facts import PYTHON_TOOLS
 from nvccfix._faults.knowledge import is_among
+from nvccfix._faults.logged_build import relative_includes
 from nvccfix._faults.signature import Evidence, Signature, Weight
 from nvccfix._faults.symptoms import MISSING_HEADER, MISSING_LIBRARY, MISSING_MODULE, MISSING_PACKAGE
 from nvccfix._toolchain.torch_builds import index_of
@@ -55,6 +56,11 @@ def _install(evidence: Evidence) -> str:
     otherwise = "Install the library with its development files, as the project's README says."
     if evidence.facts.header:
         otherwise = "If it is the project's own, add its folder to the include path. Otherwise install its library."
+        if folders := relative_includes(evidence.log.page):
+            otherwise = (
+                f"If it is in {' or '.join(folders[:3])}, give that folder's full path in setup.py, since PyTorch "
+                "compiles in another folder. Otherwise install its library."
+            )
     if evidence.log.uses_cmake:
         otherwise += f" If it is installed, configure with {cmake_option(evidence, 'CMAKE_PREFIX_PATH=FOLDER')}."
     package = next((package for names, package in _APT.items() if is_among(name, names)), "")
