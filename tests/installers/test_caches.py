@@ -153,3 +153,14 @@ def test_a_package_from_an_index_that_left_its_cuda_code_out_is_built_with_it(uv
     uv.remove("ext")
     uv.installs("--no-build-isolation ext", "--arch 86")
     assert uv.fact("ext") == "1"
+
+
+@pytest.mark.large
+def test_a_pytorch_that_only_a_child_of_the_backend_saw_counts_too(pip, project):
+    asks = "[sys.executable, '-c', 'import torch; print(torch.__version__, end=str())']"
+    in_a_child = f"import subprocess, sys\nFACT = subprocess.check_output({asks}, text=True)\n"
+    script = extension_for_torch(project).replace(USES_TORCH, in_a_child).replace("{FACT}", NEW)  # it loads either way
+    pip.has(f"torch=={OLD}")
+    pip.folder("ext", script, requires=["torch"], dependencies=["torch"])
+    pip.installs("--force-reinstall ./ext")
+    assert (pip.fact("ext"), f"torch-{NEW}" in pip.installed()) == (NEW, True)

@@ -1,6 +1,7 @@
 """A fresh environment whose list holds both PyTorch and its extensions."""
 
 import hashlib
+import json
 import shutil
 
 import pytest
@@ -125,3 +126,54 @@ def test_pips_coming_kinds_of_isolation(pip, feature):
     pip.folder("declared", USES_TORCH, requires=["torch"])
     pip.installs(f"--quiet --use-feature={feature} torch=={OLD} ./undeclared ./declared")
     assert (pip.fact("undeclared"), pip.fact("declared")) == (OLD, OLD)
+
+
+def write_own_list(shop, *dependencies):
+    """Makes `ext` a project whose build requires PyTorch, and whose pyproject.toml lists its dependencies."""
+    shop.folder("ext", USES_TORCH, requires=["torch"], dependencies=dependencies)
+    table = f'[project]\nname = "ext"\nversion = "1"\ndependencies = {json.dumps(dependencies)}\n'
+    with open(shop.project / "ext/pyproject.toml", "a") as file:
+        file.write(table)
+
+
+@pytest.mark.large
+@pytest.mark.parametrize(
+    ("words", "torch"), [("./ext", OLD), ("torch ./ext", NEW), ("--upgrade-strategy eager ./ext", NEW)]
+)
+def test_pip_upgrades_only_what_it_would_by_itself(pip, project, words, torch):
+    write_wheel(project / "index", "numpy", "1", {})
+    pip.has(f"torch=={OLD}", "numpy")
+    write_wheel(project / "index", "numpy", "2", {})
+    write_own_list(pip, "torch", "numpy")
+    pip.installs(f"-U {words}")
+    assert (pip.fact("ext"), pip.builds()) == (torch, ["ext"])
+    assert {f"torch-{torch}", "numpy-2" if "eager" in words else "numpy-1"} <= {*pip.installed()}
+
+
+def test_no_deps_counts_also_as_a_setting(shop, project):
+    shop.has(f"torch=={OLD}")
+    write_own_list(shop, f"torch>={NEW}")
+    with open(project / "settings/uv/uv.toml", "a") as file:
+        file.write("[pip]\nno-deps = true\n")
+    shop.installs("./ext", PIP_NO_DEPENDENCIES="True")
+    assert f"torch-{OLD}" in shop.installed()
+
+
+def test_the_whole_list_has_its_say_also_without_a_cache(uv, project):
+    write_wheel(project / "index", "fussy", "1", {"fussy.py": ""}, [f"torch=={OLD}"])
+    uv.folder("ext", USES_TORCH)
+    uv.installs("--no-cache-dir torch fussy ./ext")
+    assert (uv.fact("ext"), uv.builds()) == (OLD, ["ext"])
+
+
+def test_a_pin_that_changes_under_uv(app, project):
+    app.folder("ext", USES_TORCH, requires=["torch"])
+    text = f'{APP}dependencies = ["torch=={OLD}", "ext"]\n{SOURCES}'
+    project.write("pyproject.toml", text)
+    project.succeeds("uv sync")
+    project.write("pyproject.toml", text.replace(OLD, NEW))
+    app.fails(f"{RUN} uv sync --locked", "needs to be updated")
+    assert f"torch-{OLD}" in app.installed(".venv")
+    project.write("pyproject.toml", text)
+    assert "unsatisfiable" not in project.succeeds(f"{RUN} uv add torch=={NEW}").stderr
+    assert f"torch-{NEW}" in app.installed(".venv")

@@ -66,9 +66,14 @@ def installed_in(folders: Sequence[str]) -> dict[str, DistInfo]:
 
 @dataclass(frozen=True)
 class BuiltWheel:
-    """A wheel that a backend has made. `torch` is the version that it imported, if any; the texts are then there."""
+    """A wheel that a backend has made.
+
+    torch:           the version that it imported, if any. Only then is the text of `setup` there.
+    torch_in_reach:  the version that a process of its, such as CMake, would have found.
+    """
 
     torch: str
+    torch_in_reach: str
     pyproject: str
     setup: str
 
@@ -92,7 +97,8 @@ def read_notes(path: str) -> Notes:
     notes = Notes()
     for note in _objects(path):
         if "built" in note:
-            notes.built[_name_in(note["built"])] = BuiltWheel(note["torch"], note["pyproject"], note["setup"])
+            wheel = note.pop("built")
+            notes.built[_name_in(wheel)] = BuiltWheel(**note)
         notes.cached |= {_name_in(note["cached"])} if "cached" in note else set()
         notes.stood_in |= {note["stood_in"]} if "stood_in" in note else set()
         notes.shares_cache |= "shared_cache" in note

@@ -63,9 +63,12 @@ class Installer(PythonBuilder):
 
     @cached_property
     def listing(self) -> "Listing":
+        return self._read_listing(follows=not self.words.has("no-deps"))
+
+    def _read_listing(self, follows: bool) -> "Listing":
         from nvccfix._tools._requirements import Listing
 
-        listing = Listing(self.base, is_uvs=self.name == "uv", follows=not self.words.has("no-deps"))
+        listing = Listing(self.base, is_uvs=self.name == "uv", follows=follows)
         self._list(listing)
         return listing
 
@@ -96,6 +99,15 @@ class Installer(PythonBuilder):
     def fills_its_python(self) -> bool:
         """Tells whether what it installs is then imported by its Python, beside the packages that are there."""
         return self.installs and not self.words.has("target", "prefix", "root")
+
+    @property
+    def upgrades_dependencies(self) -> bool:
+        """Tells whether `--upgrade` also reaches the packages that the command does not name."""
+        return True
+
+    def is_set_to_skip_dependencies(self) -> bool:
+        """Asks the installer whether a variable or a file of settings gives it `--no-deps`."""
+        return False
 
     @property
     def sources(self) -> list[str]:
@@ -151,6 +163,8 @@ class Installer(PythonBuilder):
         wanted = {name.lower().replace("_", "-") for name in wanted} & build.traits.listed
         if not wanted or self._state(wanted) in self._prepared:
             return False
+        if self.listing.follows and self.is_set_to_skip_dependencies():
+            self.listing = self._read_listing(follows=False)
         has_installed = self._install_first(wanted, scratch, run)
         forget_import_folders()
         self._prepared.add(self._state(wanted))

@@ -49,8 +49,9 @@ def misfits(tool: FinishedInstall, found: Sequence[Problem], started: int) -> It
     installed, torch = tool.installed(), installed_torch(tool.python)
     version, settled = torch.version if torch else "", set[str]()
     for name, built in notes.built.items():
-        is_for_another = built.torch and version and built.torch != version
-        if is_for_another and name in installed and installed[name].is_newer(started):
+        is_for_another = version and (built.torch or built.torch_in_reach) not in ("", version)
+        is_new = name in installed and installed[name].is_newer(started)
+        if is_for_another and is_new and (built.torch or _uses_cxx(installed[name])):
             settled.add(name)
             yield from _built_for_another(installed[name], built, version)
     for fault in faults:
@@ -90,11 +91,10 @@ def _built_for_another(package: DistInfo, built: BuiltWheel, version: str) -> It
 
     Goes by what the backend imported, since symbols that resolve do not show that the types behind them fit.
     """
-    binaries = package.package.binaries
-    uses_cxx = any(_holds(path, _CXX_SYMBOLS) for path in binaries)
-    if not uses_cxx and any(_holds(path, _STABLE_SYMBOLS) for path in binaries):
+    uses_cxx, other = _uses_cxx(package), built.torch or built.torch_in_reach
+    if not uses_cxx and any(_holds(path, _STABLE_SYMBOLS) for path in package.package.binaries):
         return
-    message = f"torch-abi: {package.name} was built against PyTorch {built.torch}, and {version} is installed"
+    message = f"torch-abi: {package.name} was built against PyTorch {other}, and {version} is installed"
     required = torch_to_build_with(parse_toml(built.pyproject))
     if not accepts(required, version):
         advice = "Install that PyTorch, or add --no-build-isolation to build against yours."
@@ -103,6 +103,10 @@ def _built_for_another(package: DistInfo, built: BuiltWheel, version: str) -> It
     else:
         severity: Severity = "fatal" if uses_cxx else "unsound"
         yield Problem("torch-abi", "files", Facts(module=package.name), severity=severity, message=message)
+
+
+def _uses_cxx(package: DistInfo) -> bool:
+    return any(_holds(path, _CXX_SYMBOLS) for path in package.package.binaries)
 
 
 def _holds(path: str, texts: Sequence[bytes]) -> bool:

@@ -39,6 +39,11 @@ class Entry:
     def name(self) -> str:
         return self.requirement.name if self.requirement else ""
 
+    @property
+    def is_dependency(self) -> bool:
+        """Tells whether only a project asks for it, and not the user."""
+        return self.project is not None and self.project.has_base
+
 
 @dataclass
 class Listing:

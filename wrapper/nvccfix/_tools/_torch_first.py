@@ -1,6 +1,5 @@
 """Installs PyTorch ahead of the rest of a list, as that list gives it, so that the list's extensions can be built."""
 
-import os
 import re
 import tempfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -31,6 +30,9 @@ class InstallRequest(Protocol):
 
     @property
     def listing(self) -> Listing: ...
+
+    @property
+    def upgrades_dependencies(self) -> bool: ...
 
     def installed(self) -> dict[str, DistInfo]: ...
 
@@ -64,9 +66,12 @@ def install_first(tool: InstallRequest, wanted: Collection[str], scratch: str, r
     listing, names = tool.listing, with_companions(wanted)
     available = ready_made(listing.entries)
     entries = [entry for entry in listing.entries if entry.name in available]
-    first = [entry for entry in entries if entry.name in names]
-    if not first or (_are_met(first, tool.installed()) and not upgrades(tool.words, names)):
+    first, installed = [entry for entry in entries if entry.name in names], tool.installed()
+    upgraded = [entry for entry in entries if tool.upgrades_dependencies or not entry.is_dependency]
+    if _are_met(first, installed) and not (upgrades(tool.words, names) and set(first) & set(upgraded)):
         return False
+    if tool.words.has("upgrade"):  # a dependency that is named in a command of its own would be upgraded too
+        entries = [each for each in entries if each in (*first, *upgraded) or not _are_met([each], installed)]
     pins = []
     if "torch" in wanted:
         first += [entry for entry in entries if entry.name not in names and _NEEDED_BY_TORCH.fullmatch(entry.name)]
@@ -74,7 +79,7 @@ def install_first(tool: InstallRequest, wanted: Collection[str], scratch: str, r
     return run(
         BuildCommand(
             [*tool.install_words(), *words_for(listing, first, pins, scratch)],
-            message=announcement(wanted, tool.installed()),
+            message=announcement(wanted, installed),
         )
     )
 
@@ -87,12 +92,9 @@ def _are_met(entries: Sequence[Entry], installed: Mapping[str, DistInfo]) -> boo
 
 
 def _pin_of_whole_list(tool: InstallRequest, entries: Sequence[Entry], scratch: str, run: Runner) -> list[str]:
-    """Asks which PyTorch the list comes to, since a package such as xformers has a say.
-
-    The dry run of an older pip downloads it, which must not be in vain.
-    """
+    """Asks which PyTorch the list comes to, since a package such as xformers has a say."""
     is_pinned = any(entry.name == "torch" and "==" in str(entry.requirement).partition(";")[0] for entry in entries)
-    if is_pinned or not tool.listing.follows or tool.words.has("no-cache-dir") or os.environ.get("PIP_NO_CACHE_DIR"):
+    if is_pinned or not tool.listing.follows:
         return []
     say("build-isolation: asking which PyTorch your list comes to")
     words = [*tool.install_words(["q", "quiet", "color"]), "--dry-run", *words_for(tool.listing, entries, [], scratch)]

@@ -1,14 +1,10 @@
 """What the commands of uv share."""
 
 import os
-from typing import TYPE_CHECKING
 
 from nvccfix._tools._installer import Installer
 from nvccfix._tools._installer_words import InstallerWords
 from nvccfix._tools.tool import Site
-
-if TYPE_CHECKING:
-    pass
 
 UPGRADING = ("upgrade", "upgrade-package", "upgrade-group")
 

@@ -6,12 +6,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from nvccfix._base.programs import list_folder, program_name, script_words, which, without_version
+from nvccfix._toolchain.probe import probe
 from nvccfix._toolchain.python import installed_torch
 from nvccfix._tools._installer import Installer
 from nvccfix._tools._installer_words import PIP, InstallerWords
 from nvccfix._tools._python_builder import python_in
 from nvccfix._tools.tool import BuildCommand, BuildTool, CommandLine, Site
 
+# As `pip config list` prints it.
+_NO_DEPS = re.compile(r"(?im)^(?::env:|global|install)\.no-dep(?:s|endencies)='(?:1|y|yes|t|true|on)'")
 _STARTS_PIP = (
     "import runpy, sys; sys.path.append(sys.argv.pop(1)); __import__('nvccfix_installing').start(); "
     "runpy.run_module('pip', run_name='__main__', alter_sys=True)"
@@ -37,6 +40,15 @@ class Pip(Installer):
     @property
     def installs(self) -> bool:
         return super().installs and self.words.operands[0] == "install"
+
+    @property
+    def upgrades_dependencies(self) -> bool:
+        return self.words.value("upgrade-strategy") == "eager"
+
+    def is_set_to_skip_dependencies(self) -> bool:
+        program, *start = self.line.words[: self.line.start]
+        reply = probe([os.path.abspath(which(program) or program), *start, "config", "list"])
+        return bool(reply and _NO_DEPS.search(reply.output))
 
     def wheel_folder(self) -> str:
         return "" if self.installs else self.words.value("wheel-dir") or os.curdir

@@ -1,11 +1,13 @@
 """`uv pip install`, `uv pip sync` and `uv build`."""
 
 import os
+import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nvccfix._base.programs import which
 from nvccfix._tools._installer_words import UV, InstallerWords
 from nvccfix._tools._python_builder import python_in
 from nvccfix._tools._uv import UPGRADING, Uv, variable, working_folder
@@ -39,6 +41,11 @@ class UvPip(Uv):
                 listing.add_file(name, self._extras())
         else:
             super()._list(listing)
+
+    def is_set_to_skip_dependencies(self) -> bool:
+        words = [which(self.program[0]) or "", *self.program[1:], "--show-settings", *self.line.arguments]
+        shown = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        return b"dependency_mode: Direct" in shown.stdout
 
     def install_words(self, leaving_out: Iterable[str] = ()) -> list[str]:
         options = self.shared_options(["no-deps", *leaving_out])

@@ -41,6 +41,7 @@ _CHOOSING = (
     *("index", "default-index", "index-url", "extra-index-url", "find-links", "no-index", "index-strategy"),
     *("keyring-provider", "resolution", "prerelease", "pre", "exclude-newer", "exclude-newer-package", "no-sources"),
 )
+_TRUE = ("1", "y", "yes", "t", "true", "on")
 
 
 class UvProject(Uv):
@@ -90,6 +91,9 @@ class UvProject(Uv):
     def installs(self) -> bool:
         return super().installs and not (self._adds and self.words.has("no-sync", "frozen"))
 
+    def _is_set(self, switch: str) -> bool:
+        return self.words.has(switch) or variable(f"UV_{switch.upper()}").lower() in _TRUE
+
     def _subject(self) -> tuple[str, str]:
         return self.pyproject.folder, ""
 
@@ -101,6 +105,7 @@ class UvProject(Uv):
             listing.add_operand(operand)
         for name in words.values("requirement"):
             listing.add_file(name)
+        added = list(listing.entries)
         members = [Pyproject(folder) for folder in (root.folder, *root.members())]
         named = [each for each in members if words.has("all-packages") or each.name in words.values("package")]
         only = {*words.values("only-group"), *(["dev"] if words.has("only-dev") else [])}
@@ -110,6 +115,9 @@ class UvProject(Uv):
             groups -= {*words.values("no-group"), *(["dev"] if words.has("no-dev") else [])}
             extras = frozenset(() if self._adds else self._extras())
             listing.add_project(Pyproject(project.folder, extras, frozenset(only or groups), has_base=not only))
+        if not words.has("group", "optional", "dev", "marker"):  # `uv add` then replaces the project's own line
+            replaced = {each.name for each in added if each.requirement and each.requirement.specifier}
+            listing.entries = [each for each in listing.entries if each in added or each.name not in replaced]
 
     @property
     def listed(self) -> set[str]:
@@ -126,7 +134,9 @@ class UvProject(Uv):
         lock, names = self.lock, with_companions(wanted)
         asked = [entry.requirement for entry in self.listing.entries if entry.requirement and entry.name in names]
         still_holds = all(any(accepts([each], version) for version in lock.versions(each.name)) for each in asked)
-        if not (wanted <= lock.names and (still_holds or self.words.has("frozen")) and not upgrades(self.words, names)):
+        if not (wanted <= lock.names and (still_holds or self._is_set("frozen")) and not upgrades(self.words, names)):
+            if self._is_set("locked") or self._is_set("frozen"):  # uv installs nothing that is not in the lock
+                return False
             create = [*self.program, "venv", *self.words.only([*_GLOBAL, "python"]), self.environment]
             is_there = os.path.exists(self.environment) or run(BuildCommand(create))
             forget_import_folders()

@@ -52,8 +52,11 @@ def _note_wheels(event: str, arguments: "tuple[Any, ...]") -> None:
     if name.endswith(".whl") and name.count("-") >= 4:
         file = getattr(sys.modules.get("torch"), "__file__", None)
         torch = channel.torch_version(os.path.dirname(os.path.dirname(file))) if file else ""
-        pyproject, setup = (channel.text_of(each) if torch else "" for each in ("pyproject.toml", "setup.py"))
-        channel.note(built=name, torch=torch, pyproject=pyproject, setup=setup)
+        folders = [*sys.path, *os.environ.get(channel.LENDERS, "").split(os.pathsep)]
+        in_reach = next(filter(None, map(channel.torch_version, filter(None, folders))), "")
+        pyproject = channel.text_of("pyproject.toml") if torch or in_reach else ""
+        setup = channel.text_of("setup.py") if torch else ""
+        channel.note(built=name, torch=torch, torch_in_reach=in_reach, pyproject=pyproject, setup=setup)
 
 
 def _hide_settings(start: str) -> None:
