@@ -43,10 +43,19 @@ def test_input_from_a_pipe_ends_the_attempts_only_if_it_was_read(project, old):
     project.succeeds(f"{RUN} make", input="1.2.3\n")
 
 
+@pytest.mark.parametrize(
+    "writer", ["until [ -e started ]; do sleep 0.1; done; echo 1", "head -c 300000 /dev/zero"], ids=["late", "long"]
+)
+def test_a_pipe_that_is_read_to_its_end_is_not_read_again(project, old, writer):
+    project.makefile(f"@touch started; cat > table; {old}")
+    project.fails(["sh", "-c", f"({writer}) | {RUN} make"], "it has used up its standard input")
+    assert (project / "table").stat().st_size
+
+
 def test_a_script_gets_a_steps_output_once(project, old):
     project.makefile("@echo a.o", f"@{old}", "@echo b.o")
     project.write("build.sh", "make -s > list")
-    project.succeeds(f"{RUN} sh build.sh")
+    assert "left 1 line out" in project.succeeds(f"{RUN} sh build.sh").stderr
     assert (project / "list").read_text() == "a.o\nb.o\n"
 
 

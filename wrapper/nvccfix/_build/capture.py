@@ -14,6 +14,7 @@ from operator import eq
 from nvccfix._build.logs import Log
 
 if sys.platform != "win32":
+    from nvccfix._build.process import ENDING_SIGNALS, NOTICES
     from nvccfix._build.terminal import Terminal
 
 _CHUNK = 1 << 16
@@ -30,6 +31,7 @@ class Echo:
 
     def __init__(self) -> None:
         self._said = self._ahead = self._line = b""
+        self.dropped_lines = 0
 
     def start_again(self) -> None:
         self._ahead, self._line = self._said, b""
@@ -37,6 +39,7 @@ class Echo:
     def news(self, chunk: bytes) -> bytes:
         """Passes on all from the first line that differs."""
         same = sum(1 for _ in takewhile(bool, map(eq, self._ahead, chunk)))
+        self.dropped_lines += chunk.count(b"\n", 0, same)
         self._line = (self._line + chunk[:same]).rpartition(b"\n")[2]
         if same == len(chunk):
             self._ahead = self._ahead[same:]
@@ -63,6 +66,17 @@ class _Stream(threading.Thread):
                     self._source, self.sink = self.terminal.source, self.terminal.sink
                     return
         self._source, self.sink = os.pipe()
+
+    def start(self) -> None:
+        """Starts the thread deaf to signals. One that it took would not wake the thread that waits for the build."""
+        if sys.platform == "win32":
+            super().start()
+        else:
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, {*ENDING_SIGNALS, *NOTICES})
+            try:
+                super().start()
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
     def run(self) -> None:
         # A terminal ends with an error. So does a reader that has gone, and the build then meets a closed pipe too.

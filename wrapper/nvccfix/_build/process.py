@@ -62,17 +62,17 @@ if sys.platform == "win32":
                 signal.signal(number, stop)
 
 else:
+    ENDING_SIGNALS = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
+    NOTICES = (signal.SIGUSR1, signal.SIGUSR2)  # as a scheduler sends before the time is up
 
     def _run(
         program: str, command: Sequence[str], environment: Mapping[str, str], streams: Streams, ending: Ending
     ) -> None:
-        signals = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
-        notices = (signal.SIGUSR1, signal.SIGUSR2)  # as a scheduler sends before the time is up
         early: list[int] = []
         build: subprocess.Popen[bytes] | None = None
 
         def receive(number: int, _: object) -> None:
-            ending.is_interrupted |= number in signals
+            ending.is_interrupted |= number in ENDING_SIGNALS
             if not build:
                 early.append(number)
             elif not _comes_from_terminal(number):
@@ -80,7 +80,7 @@ else:
 
         # Listen before the build starts: a signal in between would end nvccfix and leave the build running.
         # Under nohup, the build must inherit an ignored signal.
-        heard = (each for each in (*signals, *notices) if signal.getsignal(each) != signal.SIG_IGN)
+        heard = (each for each in (*ENDING_SIGNALS, *NOTICES) if signal.getsignal(each) != signal.SIG_IGN)
         handlers = {each: signal.signal(each, receive) for each in heard}
         try:
             build = _start(program, command, environment, streams)
@@ -90,7 +90,7 @@ else:
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, handler)
-        ending.is_interrupted |= -ending.status in signals or ending.status == 128 + signal.SIGINT
+        ending.is_interrupted |= -ending.status in ENDING_SIGNALS or ending.status == 128 + signal.SIGINT
 
 
 def _start(

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from nvccfix._base.messages import say
 from nvccfix._base.programs import WINDOWS
 from nvccfix._base.settings import CURES_VARIABLE, RUN_VARIABLE, Settings, write_stored
 from nvccfix._build import steps
 from nvccfix._build.attempt import Attempts
 from nvccfix._build.capture import Echo
+from nvccfix._build.journal import count_of
 from nvccfix._build.loop import Loop
 from nvccfix._build.memory import Memory
 from nvccfix._build.planner import surviving
@@ -103,6 +105,8 @@ def _status_of_step(command: Sequence[str], has_failed: bool) -> int | None:
 def _loop(step: Step, attempts: Attempts, journal: str, cures: str) -> int:
     tool, told, taken_back = step.tool, step.told, [need for each in step.earlier for need in each.taken_back]
     verdict = Loop(step, attempts, retries=True, told=told, taken_back=[*taken_back]).run()
+    if attempts.echo and (dropped := attempts.echo.dropped_lines):
+        say(f"left {count_of(dropped, 'line')} out of this step's stdout, as a repeat of its earlier attempt's")
     needs = [*verdict.plan.recipe.cured]
     with suppress(OSError):  # the run may be over
         # The script's own calls of a compiler get them too.
