@@ -158,6 +158,20 @@ def test_objects_for_another_toolkit_are_made_again(project, monkeypatch):
     assert printed(project) == "13"
 
 
+@pytest.mark.large
+@pytest.mark.parametrize("inputs", ["a.o b.o", "a.cu b.cu"])
+def test_the_toolkit_that_the_user_names_builds_everything(project, inputs):
+    project.write("a.cu", "int first() { return CUDART_VERSION / 1000; }\n")
+    project.write("b.cu", '#include <stdio.h>\nint first();\nint main() { printf("%d", first()); }\n')
+    project.write("Makefile", f"app: {inputs}\n\tnvcc $^ -o $@\n%.o: %.cu\n\tnvcc -c $<\n")
+    project.succeeds("make")
+    project.succeeds(f"{NVCCFIX} run --cuda 12 -- make", CUDA_HOME=os.path.dirname(os.path.dirname(conda_nvcc())))
+    assert printed(project) == "12"
+    project.succeeds(f"{NVCCFIX} run --cuda 13 -- make")
+    assert printed(project) == "13"
+    assert "nvcc " not in project.succeeds(f"{NVCCFIX} run --cuda 13 -- make").stdout
+
+
 def test_a_header_of_ours_that_has_gone_does_not_stop_make(project):
     makefile(project, more=f"main.o: {PACKAGE}/_cures/headers/removed-cuda-api/first/moved.h\n")
     project.succeeds(f"{NVCCFIX} run --enable removed-cuda-api -- make")

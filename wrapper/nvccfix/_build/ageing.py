@@ -9,7 +9,7 @@ from nvccfix._binaries.marks import OBJECTS, PRECOMPILED_HEADERS, compiled_in, i
 from nvccfix._build.planner import BuildPlan, surviving
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.files import files_below, files_for_gpus
-from nvccfix._checks.stale import forbids_mixing, worth_rebuilding
+from nvccfix._checks.stale import TOOLKIT, forbids_mixing, worth_rebuilding
 from nvccfix._providers.conditions import Conditions
 from nvccfix._tools.tool import BuildTool
 
@@ -55,7 +55,7 @@ class Ageing:
         self._aged, stale = {*self._named}, list[str]()
         with surviving("the look for stale files"):
             folders = [*self._tool.object_folders(), *map(os.path.dirname, self._aged - self._unfinished)]
-            stale = stale_below(folders, plan.conditions.marks)
+            stale = stale_below(folders, plan.conditions.marks, plan.conditions.names_toolkit)
             results = map(os.path.realpath, self._tool.outdated_results(plan.conditions, bool(stale)))
             self._aged |= {*stale, *results, *self._built_by_old_answers(plan.conditions)}
             self._aged.update(self._lacking_a_gpu(plan) if is_first and plan.build.settings.arch else ())
@@ -103,8 +103,11 @@ def age_cured(folders: Sequence[str], wanted: Set[str] = frozenset(), also_unmar
                 _make_old(path)
 
 
-def stale_below(folders: Sequence[str], wanted: Set[str]) -> list[str]:
-    """Lists the objects, libraries and precompiled headers that do not fit the marks that new ones get."""
+def stale_below(folders: Sequence[str], wanted: Set[str], names_toolkit: bool = False) -> list[str]:
+    """Lists the objects, libraries and precompiled headers that do not fit the marks that new ones get.
+
+    Where the user `names_toolkit`, those for another do not fit either, even if they all agree.
+    """
     paths = [
         entry.path
         for entry in files_below(folders)
@@ -116,8 +119,13 @@ def stale_below(folders: Sequence[str], wanted: Set[str]) -> list[str]:
         marked = {path: marks for path in paths if path.endswith(OBJECTS) and (marks := _marks_of(path)) - wanted}
         if not any(map(forbids_mixing, marked.values())):
             return [*stale, *(marked if wanted else ())]
+        stale += [path for path, marks in marked.items() if names_toolkit and _is_for_a_toolkit(marks)]
     files = [each for path in paths for each in compiled_in(path)]
     return [*stale, *dict.fromkeys(each.path for each in worth_rebuilding(files, wanted))]
+
+
+def _is_for_a_toolkit(marks: Set[str]) -> bool:
+    return any(mark.startswith(TOOLKIT) for mark in marks)
 
 
 def _marks_of(path: str) -> set[str]:

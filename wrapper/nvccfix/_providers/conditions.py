@@ -76,6 +76,7 @@ class Conditions:
     supplied:  those that are headers, and their parts.
     settings:  other settings of the launcher, such as NVCCFIX_CCBIN. The user's win.
     marks:     what every new object is marked with.
+    names_toolkit:  the user has named the toolkit, so whatever was built for another is outdated.
     cmake:     words for every configure step, also one that pip or a script starts.
     visible:   packages of the user's Python that an isolated build must see.
     looks_again:  names a change in what the project's own search for CUDA finds, if there is one. What it has stored
@@ -93,6 +94,7 @@ class Conditions:
     supplied: set[str] = field(default_factory=set, compare=False)
     settings: dict[str, str] = field(default_factory=dict)
     marks: set[str] = field(default_factory=set)
+    names_toolkit: bool = field(default=False, compare=False)
     cmake: list[str] = field(default_factory=list)
     visible: list[str] = field(default_factory=list)
     fresh: list[str] = field(default_factory=list)

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from nvccfix._base.components import COMPONENTS
-from nvccfix._base.programs import WINDOWS, numbers_in
+from nvccfix._base.programs import WINDOWS, numbers_in, which
+from nvccfix._base.releases import Version
 from nvccfix._checks.stale import TOOLKIT
 from nvccfix._cures.cure import Build, Declined
 from nvccfix._providers.conditions import Conditions, meeting
@@ -38,8 +39,9 @@ def provide_toolkit(build: Build, conditions: Conditions) -> str:
             libraries.require(component)
     found = libraries.found
     conditions.uses += found.main_files()
-    own = real_toolkit(build.own_nvcc).version() if build.own_nvcc else None  # the need may be another machine's
-    if wish and found.version and wish.instead_of != NO_RELEASE and {wish.instead_of, own} - {found.version, None}:
+    conditions.names_toolkit = bool(build.settings.cuda)
+    replaced = {wish.instead_of, *_unaided(build)} if wish and wish.instead_of != NO_RELEASE else set()
+    if found.version and replaced - {found.version}:
         conditions.marks.add(f"{TOOLKIT}{found.version[0]}_{found.version[1]}")
     if wish and not components and _serves_as_it_is(found, wish):
         way = f"building with {found.toolkit} from {found.contents.place.source}"
@@ -53,6 +55,13 @@ def provide_toolkit(build: Build, conditions: Conditions) -> str:
         way += "; the linker gets a stub for the driver"
     conditions.report.ways[next((need for need in reversed(needs) if need.why), needs[-1]).topic] = way
     return conditions.nvcc or nvcc
+
+
+def _unaided(build: Build) -> set[Version]:
+    """Gives the releases that the build's earlier objects may be for. The need may be another machine's."""
+    may_take_path = build.settings.cuda and not build.traits.keeps_paths  # whatever CUDA_HOME says
+    nvccs = (build.own_nvcc, which("nvcc") if may_take_path else None)
+    return {release for nvcc in nvccs if nvcc and (release := real_toolkit(nvcc).version())}
 
 
 def _chosen(wish: Toolkit, build: Build) -> str:

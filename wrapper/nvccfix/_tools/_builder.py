@@ -89,7 +89,8 @@ class Builder(BuildTool):
 
     def outdated_results(self, conditions: Conditions, has_stale_objects: bool) -> Iterable[str]:
         """Lists the programs that were made under other cures. One that comes straight from sources has no objects."""
-        linked = built_files(self.object_folders(), (), sys.maxsize) if conditions.marks else []
+        may_differ = conditions.marks or conditions.names_toolkit
+        linked = built_files(self.object_folders(), (), sys.maxsize) if may_differ else []
         return [path for path in linked if any(is_outdated(each, conditions.marks) for each in compiled_in(path))]
 
     @property
