@@ -49,7 +49,14 @@ def test_an_arch_that_the_toolkit_has_dropped_stops_the_first_compile(machine, p
     makefile(project, "")
     said = machine.declines("make", options=["--arch", "70"])
     assert "takes CUDA 12.9 or earlier; nvccfix can download" in said
+    assert "if you allow it: nvccfix run --fetch --arch 70 -- make" in said
     assert not (project / "app").exists()
+
+
+def test_the_advised_download_is_that_of_the_toolkit_which_was_asked_for(machine, project):
+    makefile(project, "")
+    said = machine.declines("make", options=["--cuda=12.4"])
+    assert "if you allow it: nvccfix run --fetch --cuda=12.4 -- make" in said
 
 
 def test_with_pytorch_that_is_known_before_the_build_starts(machine, project):

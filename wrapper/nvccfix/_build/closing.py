@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from nvccfix._base.messages import BUILD_COMMAND, say
 from nvccfix._base.programs import WINDOWS
 from nvccfix._build.journal import count_of, summary
+from nvccfix._build.typed_options import with_typed_options
 from nvccfix._build.verdict import Verdict
 from nvccfix._command.quoting import quote_shell
 from nvccfix._rules.local_gpu import gpu_without_code
@@ -30,7 +31,7 @@ def tell_verdict(verdict: Verdict, rebuilt: int, may_repeat: bool) -> None:
     if has_failed:
         _tell_failure(verdict)
     for line in [*_open_problems(verdict), *_next_run(verdict, may_repeat), *([] if has_failed else _success(verdict))]:
-        say(line)
+        say(with_typed_options(line, verdict.plan.build.command))
 
 
 def _carried_on(verdict: Verdict) -> bool:
@@ -54,7 +55,8 @@ def _tell_failure(verdict: Verdict) -> None:
         say("the build ended with status 0, but a part of it failed, and it carried on without that")
     if diagnosis:
         for cause in diagnosis.causes:
-            cause.repair = _repair_of(cause.rule, verdict) or cause.repair
+            repair = _repair_of(cause.rule, verdict) or cause.repair
+            cause.repair = with_typed_options(repair, verdict.plan.build.command)
         offers = [fault for fault, reason in verdict.declined.items() if _FETCH in reason]
         click.echo(describe_diagnosis(diagnosis, offers), err=True)
     say(f"the log is in {verdict.observation.log}")

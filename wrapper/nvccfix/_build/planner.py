@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from nvccfix._base.messages import MissingCompiler, UsageError, say
+from nvccfix._build.typed_options import with_typed_options
 from nvccfix._checks.problem import Problem
 from nvccfix._cures.cure import Build, Cure, Declined, Needs
 from nvccfix._cures.registry import CURES, FORESEEING, load_cure
@@ -77,7 +78,8 @@ class Planner:
                     return self.meet(build, recipe)
                 break
             except Unmet as reason:
-                say(f"going without the cure {reason.need.cure}: {str(reason) or 'this machine has no such toolkit'}")
+                why = with_typed_options(str(reason), build.command) or "this machine has no such toolkit"
+                say(f"going without the cure {reason.need.cure}: {why}")
                 recipe = recipe.without([reason.need])
         return self.meet(build, Recipe())
 
@@ -95,9 +97,10 @@ class Planner:
                     plan = self._with(plan, name, hook, origin) if hook else plan
                 except (Declined, Unmet) as reason:
                     need = reason.need if isinstance(reason, Unmet) else None
+                    why = with_typed_options(str(reason), plan.build.command)
                     if isinstance(need, Toolkit | ServedGpus) and need.origin == "user":
-                        raise UsageError(str(reason)) from None
-                    say(f"{name}: {reason}")
+                        raise UsageError(why) from None
+                    say(f"{name}: {why}")
         return plan
 
     def anew(self, plan: BuildPlan) -> BuildPlan:
