@@ -12,7 +12,7 @@ from nvccfix._faults.catalogue import missing_include as catalogued
 from nvccfix._faults.registry import load_fault
 from tests.faults.support import explain, names, under_run
 from tests.faults.wordings import FITTED_ADVICE
-from tests.support import NVCCFIX
+from tests.support import NVCCFIX, need_make
 
 ARCH = "nvcc fatal   : Unsupported gpu architecture 'compute_89'"
 NO_THRUST = "a.cpp:1:10: fatal error: thrust/sort.h: No such file or directory"
@@ -136,3 +136,21 @@ def test_every_name_that_the_cure_supplies_is_recognised(scope):
     for word in words:
         log = f'identifier "{word}" is undefined' if "CUB_" in word else f'namespace "{scope}" has no member "{word}"'
         assert names(f"k.cu(1): error: {log}") == ["removed-cuda-api"], word
+
+
+def test_an_architecture_that_is_only_miswritten_is_not_blamed_on_the_toolkit(project):
+    (dotted,) = explain(project.run("nvcc -arch=sm_8.6 -c k.cu").stderr)
+    assert ("cannot build" in dotted["message"], "`sm_86`" in dotted["advice"]) == (False, True)
+    (unset,) = explain(project.run("nvcc -gencode arch=compute_,code=sm_ -c k.cu").stderr)
+    assert ("variable" in unset["message"], unset["repairable"]) == (True, False)
+
+
+@pytest.mark.parametrize(("linkage", "faults"), [("", []), ('extern "C"', ["cuda-search-path"])])
+def test_a_projects_own_function_is_not_taken_for_cudas(project, linkage, faults):
+    project.write("m.cpp", f"{linkage} void cudaDeviceReset();\nint main() {{ cudaDeviceReset(); }}\n")
+    assert names(project.run("g++ m.cpp").stderr) == faults
+
+
+def test_an_option_that_make_refuses_is_shown(project):
+    need_make()
+    project.fails(f"{NVCCFIX} run -- make --fetch", "The first error is on line 1: make: unrecognized option")

@@ -72,10 +72,12 @@ def _evidence(log: LoggedBuild, match: Match) -> Evidence:
     line = log.page.plain[match.first]
     if len(line) > _LONG_LINE:  # as in a log that was pasted without its line breaks
         line = match.before + match.onward
-    return Evidence(_facts(match, log), line, log.page.around(match.first, 3, 3), log, match.captured, match.first)
+    return Evidence(
+        _facts(match, line, log), line, log.page.around(match.first, 3, 3), log, match.captured, match.first
+    )
 
 
-def _facts(match: Match, log: LoggedBuild) -> Facts:
+def _facts(match: Match, line: str, log: LoggedBuild) -> Facts:
     told = match.captured.get
     symbol = told("symbol", "").removeprefix("::").removeprefix("__imp_")
     symbol = _INLINE_NAMESPACE.sub("", f"{told('scope')}::{symbol}" if told("scope") else symbol)
@@ -91,7 +93,9 @@ def _facts(match: Match, log: LoggedBuild) -> Facts:
         standard=int(told("standard", 0)) or None,
         tool=log.tool,
     )
-    return replace(facts, component=component_of(facts.header, facts.library, facts.symbol))
+    # A linker shows the parameters of a C++ function. CUDA's own are C, or in a namespace.
+    is_projects = "::" not in symbol and re.search(rf"(?:reference to|symbol)[^(]*\b{re.escape(symbol)}\(", line, re.I)
+    return replace(facts, component=component_of(facts.header, facts.library, "" if is_projects else symbol))
 
 
 def _weight_in_place(candidate: Candidate, outcome: SortedLines) -> Weight:

@@ -23,6 +23,7 @@ _ERRORS = (
     r"multiple definition of",
     r"\bld(?:\.\w+)?: (?:cannot|.*: relocation)",
     r"make(?:\[\d+])?: \*\*\* (?!\[|waiting|deleting)",
+    r"^g?make: (?:unrecognized|invalid) option",
     r"panicked at",
     r"segmentation fault",
     r"terminate called",

@@ -8,6 +8,8 @@ from nvccfix._faults.package_advice import fitting_torch
 from nvccfix._faults.packages import failing_package
 from nvccfix._faults.signature import Evidence, Signature, given
 
+_NO_NUMBER = r"'(?:compute|sm)_'"
+
 
 def _releases(evidence: Evidence) -> list[tuple[int, int]]:
     return releases_with(evidence.facts.architecture)
@@ -21,8 +23,25 @@ def _with_needed_release(evidence: Evidence) -> Facts:
     return evidence.given(needed_cuda=releases[0] if is_too_new else releases[-1])
 
 
+def _has_a_dot(evidence: Evidence) -> bool:
+    return "." in evidence.captured.get("architecture", "")
+
+
+def _meaning(evidence: Evidence) -> str:
+    if evidence.says(_NO_NUMBER):
+        return "The build names a GPU architecture without its number, most often from a variable that is not set."
+    if evidence.facts.architecture and not _has_a_dot(evidence):
+        return f"This toolkit cannot build for sm_{evidence.facts.architecture}."
+    return "The build names a GPU architecture in a form that this nvcc cannot read."
+
+
 def _advice(evidence: Evidence) -> str:
     facts, releases, headers = evidence.facts, _releases(evidence), evidence.log.cuda_of_headers
+    if evidence.says(_NO_NUMBER):
+        gpu = example_gpu(evidence)
+        return f"Find the variable after `sm_` in the build files, and set it to your GPU's number, such as {gpu}."
+    if _has_a_dot(evidence):
+        return f"Write it without the dot, as `sm_{facts.architecture}`."
     if not facts.needed_cuda:
         return name_the_gpu(evidence)
     bound = "later" if facts.needed_cuda == releases[0] else "earlier"
@@ -67,13 +86,9 @@ SIGNATURES = (
             r"fatal: unknown arch name",
             r"nvcc fatal.*(?:option '--generate-code|-arch=native)",
         ),
-        meaning=lambda e: (
-            f"This toolkit cannot build for sm_{e.facts.architecture}."
-            if e.facts.architecture
-            else "The build names a GPU architecture in a form that this nvcc cannot read."
-        ),
+        meaning=_meaning,
         advice=_advice,
-        repair=RUN,
+        repair=lambda e: "" if e.says(_NO_NUMBER) else RUN,
         when=_with_needed_release,
     ),
     Signature(
