@@ -114,6 +114,11 @@ def test_the_driver_is_compared_with_the_toolkit(examine, driver, rules, runs):
     assert (rules_of(report), "will not run" not in str(report["caveats"])) == (rules, runs)
 
 
+def test_the_gpus_of_arch_are_compared_with_the_toolkit(examine):
+    assert rules_of(examine(NVCCFIX_ARCH="8.6,90a")) == set()
+    assert "not for sm_70" in str(examine(NVCCFIX_ARCH="70")["caveats"])
+
+
 def test_a_driver_of_an_earlier_minor_release_lacks_only_ptx(examine):
     report = examine(driver="12.4", CUDACXX=conda_nvcc())
     assert "not its PTX" in str(report["findings"])

@@ -47,6 +47,11 @@ def test_this_machines_gpu_and_driver(project, inspect, monkeypatch):
     assert (status, "only PTX for sm_89, from CUDA 12.8, which a driver for 12.4 cannot read" in said) == (1, True)
 
 
+def test_a_folder_with_nothing_built_serves_no_gpu(project, inspect):
+    (project / "build").mkdir()
+    assert (inspect("./build")[0], inspect("--arch", "86", "./build")[0]) == (0, 1)
+
+
 def test_a_note_is_no_finding(project, inspect):
     build(project, "app", options=build(project, "x/y/libnvidia-ml.so.9"))
     status, said, _ = inspect("--json", "app")
@@ -94,6 +99,7 @@ def test_what_cannot_be_read_exits_2_and_the_rest_is_told(project, inspect):
         ("absent", "has no such package"),
         ("./absent", "no such file or folder"),
         ("--arch fast k.cu", "not a GPU architecture"),
+        ("--arch 860 k.cu", "not a GPU architecture"),
         ("--python absent k.cu", "cannot find absent"),
         ("--python true k.cu", "does not answer as Python"),
     ],

@@ -33,6 +33,11 @@ def test_a_word_that_stays_is_not_shown_as_changed(project):
     assert [line for line in lines if line.startswith("  - ") or line == "  + -c"] == []
 
 
+def test_a_list_of_gpus_may_be_written_as_for_pytorch(project):
+    assert "sm_90" in project.succeeds(f"{PREVIEW} --arch '7.5;9.0' nvcc -arch=sm_100 -c k.cu").stdout
+    project.fails(f"{PREVIEW} --cuda 129 nvcc -c k.cu", "not a CUDA version")
+
+
 def test_a_terminal_gets_colour(project):
     ours, theirs = pty.openpty()
     subprocess.run([NVCCFIX, "--dry-run", r"-Ia\b"], stdout=theirs, check=True)

@@ -68,7 +68,8 @@ class Settings:
         self.fetch = self._is_on("--fetch")
         self.arch = ",".join(map(_checked_architecture, self._items("--arch")))
         self.cuda = self._get("--cuda").strip()
-        if self.cuda and not all(part.isdecimal() for part in self.cuda.split(".", 2)):
+        parts = self.cuda.split(".", 2)
+        if self.cuda and not (all(map(str.isdecimal, parts)) and len(parts[0]) <= 2):
             raise UsageError(f"{self.cuda!r} is not a CUDA version; write one such as 12 or 12.6")
         disabled = self._names("--disable", "rule", ("all", *FAULTS))
         self.disabled = frozenset(FAULTS if "all" in disabled else disabled)
@@ -78,7 +79,7 @@ class Settings:
         return Settings({**self.variables, VARIABLES["--disable"]: ",".join(sorted(self.disabled.union(names)))})
 
     def _items(self, option: str) -> list[str]:
-        return self._get(option).replace(",", " ").replace(";", " ").split()
+        return self._get(option).replace("\\;", " ").replace(",", " ").replace(";", " ").split()
 
     def _names(self, option: str, kind: str, known: Sequence[str]) -> list[str]:
         names = self._items(option)
@@ -150,6 +151,6 @@ def _checked_architecture(word: str) -> str:
     """Gives a GPU's plain name, as `86` for `8.6` or `sm_86`. A letter, as in `90a`, stays. Raises UsageError."""
     name = word.lower().removeprefix("sm_").removeprefix("sm").replace(".", "", 1)
     digits = name[:-1] if name.endswith(("a", "f")) else name
-    if name != "native" and not (digits.isascii() and digits.isdigit() and 2 <= len(digits) <= 3):
+    if name != "native" and not (digits.isascii() and digits.isdigit() and 2 <= len(digits) <= 3 and int(digits) < 300):
         raise UsageError(f"{word!r} is not a GPU architecture; write one such as 86, 8.6, sm_86 or native")
     return name

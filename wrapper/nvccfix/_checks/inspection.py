@@ -58,7 +58,7 @@ class Inspector:
             subjects = list({each.shown: each for group in groups for each in group}.values())
             verdicts = {each.shown: self._verdict(each, subjects) for each in subjects}
             findings = self._weighed([subjects] if self._only_cuda else groups, verdicts)
-            findings += self._without_cuda(list(verdicts.values()))
+            findings += self._without_cuda(list(verdicts.values()), [*paths, *map(str, packages)])
         files = tuple(each.file for each in verdicts.values())
         return self._as_shown(Inspection(files, tuple(dict.fromkeys(findings)), tuple(self._unreadable)))
 
@@ -159,14 +159,18 @@ class Inspector:
         findings = [finding for group in loose for finding in weigh_build(group)]
         return findings + [each for package, own in by_package.items() if package for each in weigh_package(own)]
 
-    def _without_cuda(self, verdicts: list[ExaminedFile]) -> list[FileFinding]:
+    def _without_cuda(self, verdicts: list[ExaminedFile], things: Sequence[str]) -> list[FileFinding]:
         """Reports that nothing inspected has CUDA code.
 
         Only where the user named GPUs is it a fault to have nothing for them.
         """
         subjects = [each.subject for each in verdicts]
-        if not self._destination.gpus_are_asked or not subjects or self._unreadable:
+        if not self._destination.gpus_are_asked or self._unreadable:
             return []
+        if not subjects:
+            advice = "Name the file itself, or the folder that the build writes to."
+            named = () if self._only_cuda else things
+            return [FileFinding("built-without-cuda", f"{each} holds no binary", advice, each) for each in named]
         if any(each.uses_cuda for each in subjects) or any(opens_cuda(each.path) for each in subjects):
             return []
         return self._examiner.without_cuda(subjects)

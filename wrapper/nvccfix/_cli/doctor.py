@@ -16,7 +16,7 @@ from nvccfix._checks.destination import Destination
 from nvccfix._cli.doctor_compilers import examine_compilers
 from nvccfix._cli.doctor_packages import audit_packages
 from nvccfix._cli.doctor_report import DoctorReport, describe
-from nvccfix._cli.doctor_runtime import examine_gpus, examine_pytorch
+from nvccfix._cli.doctor_runtime import examine_asked_gpus, examine_gpus, examine_pytorch
 from nvccfix._cli.toolchains import active_python
 from nvccfix._rules.finding import Context
 from nvccfix._toolchain import conda
@@ -40,6 +40,8 @@ def examine_machine(settings: Settings, as_json: bool) -> int:
         examine_compilers(report, toolkit, context)
     driver, gpus = local_driver(), context.toolchain.gpus()
     examine_gpus(report, toolkit, driver, gpus)
+    if toolkit:
+        examine_asked_gpus(report, toolkit, settings.arch)
     _cmake(report)
     report.add("Python", None, python)
     for owner in dict.fromkeys((python, sys.executable)):

@@ -41,6 +41,16 @@ def examine_gpus(
         _driver(report, toolkit, driver)
 
 
+def examine_asked_gpus(report: DoctorReport, toolkit: InstalledToolkit, arch: str) -> None:
+    """Reports the GPUs of `--arch` for which the toolkit builds no machine code."""
+    known = toolkit.architectures()
+    for gpu in arch.split(",") if known else ():
+        if gpu[:1].isdigit() and gpu not in known:
+            advice = f"Install {_releases_for(int(gpu.rstrip('af')))}."
+            message = f"{toolkit} cannot build machine code for sm_{gpu}"
+            report.complain("gpu-arch", message, advice, f"not for sm_{gpu}")
+
+
 def _releases_for(gpu: int) -> str:
     releases = releases_with(str(gpu))
     return f"CUDA {dotted(releases[0])} to {dotted(releases[-1])}" if releases else "a newer CUDA"
