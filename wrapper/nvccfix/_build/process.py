@@ -107,7 +107,21 @@ def _start(
     except OSError as error:
         if error.errno != errno.ENOEXEC:
             raise
-        return start("/bin/sh", ["sh", program, *command[1:]])  # a script with no #! line
+        shell = _shell_for_bare_scripts()
+        return start(shell, [os.path.basename(shell), program, *command[1:]])
+
+
+def _shell_for_bare_scripts() -> str:
+    """Names the shell that would have run a script with no `#!` line. bash runs it itself, and all others take sh."""
+    try:
+        parent = os.readlink(f"/proc/{os.getppid()}/exe")
+    except OSError:
+        parent = ""
+    if os.path.basename(parent) == "bash":
+        return parent
+    # `bash -c` becomes its last command, and leaves only that command's path in `_`.
+    was_bash = os.environ.get("_") == sys.argv[0] and not parent.endswith(("sh", "sh93"))
+    return (which("bash") if was_bash else None) or "/bin/sh"
 
 
 def _comes_from_terminal(number: int) -> bool:
