@@ -42,6 +42,7 @@ FAULTS = (
     "windows-macro",
     "name-clash",
     "old-pybind11",
+    "fatal-warning",
     "conda-linker",
     "libstdcxx-mismatch",
     "torch-abi",

@@ -42,6 +42,7 @@ _FIXES = {
     "driver-library": "link against the toolkit's lib64/stubs, as CMake's CUDA::cuda_driver does",
     "driver": "nothing in the project; this machine's driver is older than its toolkit",
     "duplicate-option": "give the option once",
+    "fatal-warning": "mend the lines that gcc warns of, or keep -Werror to the project's own CI",
     "glibc-math": "nothing in the project; this toolkit is older than the C library",
     "gnu-flag": "put -Xcompiler before the host compiler's flags",
     "gpu-arch": "let users name their GPUs, and by default take ones that the toolkit has",

@@ -73,6 +73,8 @@ def _plan(call: Call, settings: Settings) -> Plan:
         _note(plan, PYBIND11_CURE, Finding("put a newer pybind11 first"))
     if "cxx-standard" in settings.enabled and command.is_cxx:
         trailing += _standard_flags(command, plan)
+    if "fatal-warning" in settings.enabled and command.sources():
+        trailing += _warning_flags(plan)
     if "removed-cuda-api" in settings.enabled and _lacks_cxx_runtime(call, command):
         trailing.append("-lstdc++")
         _note(plan, "removed-cuda-api", Finding("linked the C++ runtime, which CUDA 13's launch code needs"))
@@ -130,6 +132,15 @@ def _shim_flags(shims: list[Shim], command: HostCommand, plan: Plan) -> tuple[li
             _note(plan, shim.cure, Finding(given.caveat, changes_result=True), is_fixed=False)
     before = [word for folder in in_search_order(wrappers, compile) for word in ("-I", folder)]
     return (before, [*after, *forced]) if command.uses_precompiled_header else ([*before, *forced], after)
+
+
+def _warning_flags(plan: Plan) -> list[str]:
+    from nvccfix._rules._warnings import CURE, VARIABLE, finding_for, tolerating_flags
+
+    call = plan.call
+    if flags := tolerating_flags(call.environment.get(VARIABLE), call.nvcc, call.words):
+        _note(plan, CURE, finding_for(flags))
+    return flags
 
 
 def _standard_flags(command: HostCommand, plan: Plan) -> list[str]:

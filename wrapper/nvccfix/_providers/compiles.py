@@ -1,4 +1,4 @@
-"""Meets the needs that change each compile or link: compatibility headers, the standard, the linker."""
+"""Meets the needs that change each compile or link: compatibility headers, the standard, warnings, the linker."""
 
 import os
 
@@ -8,7 +8,8 @@ from nvccfix._base.programs import WINDOWS
 from nvccfix._checks.stale import PARTS, STANDARD, headers_mark
 from nvccfix._cures.cure import Declined
 from nvccfix._providers.conditions import Conditions
-from nvccfix._recipe.needs import Headers, Standard
+from nvccfix._recipe.needs import Headers, Standard, ToleratedWarnings
+from nvccfix._rules import _warnings
 from nvccfix._rules._standards import VARIABLE, WHERE_SAFE
 from nvccfix._rules.shims import Shim, parts_variable
 from nvccfix._toolchain.linker import SYSTEM_LINKER_VARIABLE, write_linker
@@ -43,6 +44,12 @@ def provide_standard(need: Standard, conditions: Conditions, windows: bool = WIN
         # This flag beats the command's own, so it must be the highest that any part of the build asks for.
         highest = max(need.year, need.highest)
         conditions.environment.add_flags("_CL_", "/std:c++latest" if highest > 20 else f"/std:c++{highest}")
+
+
+def provide_tolerated_warnings(need: ToleratedWarnings, conditions: Conditions) -> None:
+    conditions.enabled.add(_warnings.CURE)
+    conditions.environment.variables[_warnings.VARIABLE] = ",".join(need.names)
+    conditions.report.ways[need.topic] = f"not failing on {', '.join(f'-W{name}' for name in need.names)}"
 
 
 def provide_system_linker(conditions: Conditions) -> None:

@@ -62,6 +62,8 @@ def _provide(need: needs.Need, build: Build, conditions: Conditions) -> None:
             compiles.provide_headers(need, conditions)
         case needs.Standard():
             compiles.provide_standard(need, conditions)
+        case needs.ToleratedWarnings():
+            compiles.provide_tolerated_warnings(need, conditions)
         case needs.SystemLinker():
             compiles.provide_system_linker(conditions)
         case needs.Architectures():

@@ -283,6 +283,16 @@ class NewerPybind11(BaseNeed):
 
 
 @dataclass(frozen=True)
+class ToleratedWarnings(BaseNeed):
+    """Warnings of gcc's that a plain -Werror does not make errors."""
+
+    names: tuple[str, ...] = ()
+
+    def joined(self, earlier: "ToleratedWarnings") -> "ToleratedWarnings":
+        return replace(self, names=_union(self.names, earlier.names))
+
+
+@dataclass(frozen=True)
 class Program(BaseNeed):
     """A build tool that is installed with a Python, on PATH."""
 
@@ -401,6 +411,7 @@ Need = (
     | FreshBuild
     | IsolatedBuild
     | NewerPybind11
+    | ToleratedWarnings
     | Program
     | CMakePackage
     | SampleHeaders

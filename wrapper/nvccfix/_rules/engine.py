@@ -114,9 +114,10 @@ def _plan(call: Call, context: Context, use_files: bool) -> Plan:
         return plan
     command = _settle(command, rules, context, plan.findings)
     if context.settings.enabled:
+        from nvccfix._rules._warnings import tolerate_warnings
         from nvccfix._rules.shims import newer_pybind11, supply
 
-        for give in (supply, newer_pybind11):
+        for give in (supply, newer_pybind11, tolerate_warnings):
             found = give(command, context)
             plan.findings += found
             command = _apply(command, found)

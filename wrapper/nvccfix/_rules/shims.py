@@ -86,7 +86,7 @@ def enabled_shims(settings: Settings, variable: Callable[[str], str | None]) -> 
 
 def reaches_host_compiler(settings: Settings) -> bool:
     """Tells whether the C and C++ compilers must go through nvccfix too."""
-    others = ("cxx-standard", PYBIND11_CURE)
+    others = ("cxx-standard", "fatal-warning", PYBIND11_CURE)
     return any(name in others or os.path.isdir(headers_folder(name)) for name in settings.enabled)
 
 
