@@ -42,7 +42,7 @@ def project(tmp_path, monkeypatch):
     return Project(tmp_path)
 
 
-@pytest.fixture(params=["13.0", "12.9"])
+@pytest.fixture(params=["13.0", pytest.param("12.9", marks=pytest.mark.large)])
 def each_nvcc(request):
     if request.param == "13.0":
         return shutil.which("nvcc")
@@ -58,10 +58,16 @@ def each_cmake(request):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker owns the Wine prefix."""
+    """Counts Wine's tests and the later variants of a test as large, and gives Wine's prefix to one worker."""
+    seen = set()
     for item in items:
         if "wine" in item.fixturenames:
+            item.add_marker(pytest.mark.large)
             item.add_marker(pytest.mark.xdist_group("wine"))
+        if item.get_closest_marker("large_variants") and not item.get_closest_marker("large"):
+            if item.function in seen:
+                item.add_marker(pytest.mark.large)
+            seen.add(item.function)
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -41,7 +41,7 @@ def wheel_nvcc():
 
 
 def conda_nvcc():
-    return need(CONDA_TOOLKIT / "bin/nvcc", "micromamba, which fetches CUDA 12.9")
+    return need(CONDA_TOOLKIT / "bin/nvcc", "micromamba and `--large`, which fetch CUDA 12.9")
 
 
 def patched(code, *words):

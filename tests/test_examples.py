@@ -21,6 +21,7 @@ def test_each_repaired_fault_has_an_example():
     assert {path.name for path in demo.EXAMPLES.iterdir()} == {*RULES, demo.LOOP}
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("name", demo.BUILT_HERE)
 def test_example(name):
     if name == "wheel-toolkit":

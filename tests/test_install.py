@@ -34,6 +34,7 @@ def distribution(project, source):
     return requirement
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed(project, source):
     requirement = distribution(project, source)

@@ -64,6 +64,7 @@ TOOLKITS = [
 ]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("find_nvcc", "names"), TOOLKITS)
 def test_architectures_are_cuobjdumps(project, find_nvcc, names):
     nvcc, names = find_nvcc(), names.split()

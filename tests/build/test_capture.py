@@ -69,6 +69,7 @@ def test_one_file_for_both_streams_keeps_their_order(project):
     assert (project / "all").read_text().split() == [str(n) for n in range(1, 201) for _ in range(2)]
 
 
+@pytest.mark.large
 def test_memory_stays_bounded_and_an_error_in_the_middle_is_found(project):
     flood = "yes 'ptxas info    : Used 32 registers, 380 bytes cmem[0]' | head -n {}"
     script = f'{flood.format(200_000)}; echo "{ERROR}"; {flood.format(6_000_000)}; exit 1'
@@ -89,6 +90,7 @@ def test_a_server_that_the_build_leaves_behind_is_not_waited_for(project):
     os.kill(server, signal.SIGKILL)  # raises if it has ended
 
 
+@pytest.mark.large
 def test_a_reader_that_leaves_ends_the_build(project):
     assert project.succeeds(["sh", "-c", f"{RUN} yes | head -n 1"]).stdout == "y\n"
 

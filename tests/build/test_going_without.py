@@ -76,6 +76,7 @@ def autoconf(machine, project):
     project.succeeds([need("autoconf", "`apt install autoconf`")])
 
 
+@pytest.mark.large
 def test_a_makefile_that_finds_no_nvcc_is_told_of_and_then_built_anew(machine, project):
     project.write("Makefile", MAKEFILE)
     told = "did not find nvcc, and went on without it; to supply it and have the project look again: "
@@ -88,6 +89,7 @@ def test_a_makefile_that_finds_no_nvcc_is_told_of_and_then_built_anew(machine, p
     assert (project / "main.o").stat().st_mtime_ns == built
 
 
+@pytest.mark.large
 def test_objects_are_made_again_also_when_the_cure_waits_for_the_next_run(machine, project):
     project.write("Makefile", MAKEFILE)
     assert "the next run will differ" in machine.builds("make", options=(*FETCH, "--no-retry"))
@@ -116,6 +118,7 @@ def test_a_user_who_switches_cuda_off_is_left_alone(machine, project, words):
     assert machine.builds("make", *words, options=FETCH) == ""
 
 
+@pytest.mark.large
 def test_a_cure_that_breaks_the_build_is_taken_back(machine, project):
     project.write("Makefile", MAKEFILE)
     project.write("gpu.c", "oops")
@@ -134,6 +137,7 @@ def test_a_library_that_was_missed_in_one_place_and_linked_from_another_is_no_sh
     assert machine.builds("make", options=FETCH) == ""
 
 
+@pytest.mark.large
 def test_a_cure_that_does_not_help_costs_one_rebuild_and_no_more(machine, project):
     machine.wheel("cublas")
     project.write("Makefile", "$(info /opt/old/libcublas.so not found)\napp: main.c\n\tcc main.c -o app\n")
@@ -144,6 +148,7 @@ def test_a_cure_that_does_not_help_costs_one_rebuild_and_no_more(machine, projec
     assert (project / "app").stat().st_mtime_ns == built
 
 
+@pytest.mark.large
 def test_cmake_asks_again_what_it_has_cached(machine, project):
     project.cmake_project(CMAKE, languages="C")
     assert "nvccfix run --fetch -- cmake -G Ninja -B build" in machine.builds(*CONFIGURE_CMAKE)
@@ -152,6 +157,7 @@ def test_cmake_asks_again_what_it_has_cached(machine, project):
     assert machine.starts("build/app") == "gpu 7"
 
 
+@pytest.mark.large
 def test_a_cmake_folder_goes_back_when_its_build_step_fails(machine, project):
     project.cmake_project(CMAKE, languages="C")
     project.write("gpu.c", "oops")
@@ -161,6 +167,7 @@ def test_a_cmake_folder_goes_back_when_its_build_step_fails(machine, project):
     assert machine.starts("build/app") == "cpu"
 
 
+@pytest.mark.large
 def test_a_switch_in_cmakes_cache_stays_as_the_user_set_it(machine, project):
     project.cmake_project(CMAKE.replace('CUDA" ${FOUND}', 'CUDA" ON'), languages="C")
     project.succeeds([*CONFIGURE_CMAKE, "-DUSE_CUDA=OFF"])
@@ -178,6 +185,7 @@ def test_a_folder_in_which_check_language_found_nothing_gets_its_kernels(machine
     assert "machine code for" in machine.builds(*BUILD_CMAKE, options=("--arch", "86"))
 
 
+@pytest.mark.large
 def test_meson_looks_again(machine, project):
     project.write(
         "meson.build",
@@ -202,6 +210,7 @@ def test_a_meson_folder_that_cannot_go_back_is_told_of_and_the_cure_is_dropped(m
     assert "remembered" not in machine.builds(MESON, "setup", "new")
 
 
+@pytest.mark.large
 @pytest.mark.usefixtures("autoconf")
 def test_a_folder_that_autoconf_configured_without_nvcc_is_configured_again(machine, project):
     project.succeeds("./configure")
@@ -209,11 +218,13 @@ def test_a_folder_that_autoconf_configured_without_nvcc_is_configured_again(mach
     assert machine.starts("app") == "gpu 7"
 
 
+@pytest.mark.large
 @pytest.mark.usefixtures("autoconf")
 def test_an_option_of_configure_is_heeded_by_make(machine):
     assert machine.builds("./configure", "--without-cuda", options=FETCH) == machine.builds("make", options=FETCH) == ""
 
 
+@pytest.mark.large
 @pytest.mark.usefixtures("autoconf")
 @pytest.mark.parametrize(("source", "printed"), [(GPU, "gpu 7"), ("oops", "cpu")])
 def test_a_script_runs_once_while_its_steps_get_cuda_or_lose_it_again(machine, project, source, printed):
@@ -228,6 +239,7 @@ def test_a_script_runs_once_while_its_steps_get_cuda_or_lose_it_again(machine, p
     assert ("remembered" in machine.builds("true")) == (printed != "cpu")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("options", [FETCH, ("--arch", "86")])
 def test_a_setup_py_that_tells_cmake_of_no_gpu_builds_its_cuda_code(machine, project, monkeypatch, options):
     machine.toolkit()
@@ -249,6 +261,7 @@ def test_a_setup_py_that_tells_cmake_of_no_gpu_builds_its_cuda_code(machine, pro
     assert machine.starts("build/app") == "gpu 7"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "search",
     [
@@ -269,6 +282,7 @@ def test_a_library_under_any_variable_is_supplied(machine, project, search):
     assert machine.starts("build/app") == "4"
 
 
+@pytest.mark.large
 def test_another_library_under_such_a_variable_is_not(machine, project):
     project.cmake_project("find_library(FAST_MATH openblas_x REQUIRED)", languages="C")
     assert "attempt 2" not in machine.declines(*CONFIGURE_CMAKE)
@@ -310,6 +324,7 @@ def test_what_switches_cuda_off(line, is_off):
     assert is_switched_off(line.split(), {}) == is_off
 
 
+@pytest.mark.large
 @pytest.mark.usefixtures("autoconf")
 def test_a_makefile_that_was_edited_after_configure_is_not_overwritten(machine, project):
     project.succeeds("./configure")

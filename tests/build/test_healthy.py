@@ -94,6 +94,7 @@ def build(project, lines, spy):
     return [line for line in commands if re.search(r"\bk\.|_k\.|test\.c\b|\bapp\b", line)], made, said
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "kind", [make, cmake, *(pytest.param(kind, marks=pytest.mark.large) for kind in (find_cuda, meson, pip))]
 )
@@ -119,6 +120,7 @@ def test_the_same_commands_and_no_path_of_ours(project, kind):
     assert summary.endswith("none repaired")
 
 
+@pytest.mark.large
 def test_a_probe_that_the_build_needs_is_repaired_once_the_build_has_failed(project):
     project.makefile("test -n '$(WORKS)'", head="WORKS := $(shell nvcc -arch=sm_50 -E k.cu 2>/dev/null | tail -n 1)")
     project.fails("make", "Error")

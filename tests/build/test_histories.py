@@ -86,6 +86,7 @@ class History:
         assert self.contents(self.own) == self.own
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("kind", ["make", "cmake"])
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.large) for seed in range(1, 5))])
 def test_a_history_loses_nothing_and_ends_in_the_right_program(project, monkeypatch, kind, seed):

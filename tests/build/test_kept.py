@@ -30,6 +30,7 @@ def rescued(project, kind, has_include=True):
     return build
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("kind", "has_include"), [("ninja", True), ("make", False), ("meson", True)])
 def test_a_plain_build_and_its_listed_commands_have_the_cures(project, kind, has_include):
     build = rescued(project, kind, has_include)
@@ -44,6 +45,7 @@ def test_a_plain_build_and_its_listed_commands_have_the_cures(project, kind, has
     assert "again" not in project.succeeds(f"{RUN} {build}").stderr
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("kind", ["ninja", "meson"])
 def test_forget_clears_the_folder_too(project, kind):
     build = rescued(project, kind)
@@ -51,12 +53,14 @@ def test_forget_clears_the_folder_too(project, kind):
     project.fails(build, "clockRate")
 
 
+@pytest.mark.large
 def test_a_user_with_no_record_takes_the_folders(project):
     build = rescued(project, "ninja")
     edit(project / "main.c")
     assert "succeeded in 1 attempt" in project.succeeds(f"{RUN} {build}", XDG_DATA_HOME=project / "other").stderr
 
 
+@pytest.mark.large
 def test_a_plain_build_gets_only_the_parts_that_run_gave(project):
     project.write("k.cu", "struct texture { int id; };\nvoid f(texture) { cudaThreadSynchronize(); }\n")
     project.cmake_project("add_library(k OBJECT k.cu)")
@@ -66,6 +70,7 @@ def test_a_plain_build_gets_only_the_parts_that_run_gave(project):
     project.succeeds("cmake --build build")
 
 
+@pytest.mark.large
 def test_a_long_ninja_build_is_not_made_to_start_again(project):
     flag = write_sources(project)
     project.write("main.c", "#include <cuda_runtime_api.h>\nint main(void) { return sizeof cudaThreadExit - 1; }\n")
@@ -103,6 +108,7 @@ def test_a_move_to_another_toolkit_keeps_the_users_own_entries(project):
 SAYS_ITS_SPEED = '#include <stdio.h>\nint main(void) {\n#ifdef FAST\nprintf("fast");\n#endif\n}\n'
 
 
+@pytest.mark.large
 def test_a_build_preset_leads_to_its_folder(project):
     flag = write_sources(project)
     project.cmake_project(f"include_directories({flag[2:]})\nadd_executable(app runtime.c device.c main.c)", "", "C")
@@ -118,6 +124,7 @@ def test_a_build_preset_leads_to_its_folder(project):
     assert printed(project, "out/a/app") == RIGHT
 
 
+@pytest.mark.large
 def test_a_projects_own_hook_is_not_displaced(project):
     project.write("m.c", SAYS_ITS_SPEED)
     project.write("hook.cmake", "add_compile_definitions(FAST)")
@@ -128,6 +135,7 @@ def test_a_projects_own_hook_is_not_displaced(project):
     assert printed(project, "build/app") == "fast"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("is_set", [True, False])
 def test_a_choice_from_the_environment_is_not_configured_away(project, is_set):
     flag = write_sources(project)
@@ -141,6 +149,7 @@ def test_a_choice_from_the_environment_is_not_configured_away(project, is_set):
     assert printed(project, "build/app") == ("fast" if is_set else "")
 
 
+@pytest.mark.large
 def test_meson_keeps_the_users_native_file_and_needs_no_data_folder_for_c(project):
     project.write("m.c", SAYS_ITS_SPEED)
     project.write("meson.build", "project('p', 'c')\nexecutable('app', 'm.c')\n")

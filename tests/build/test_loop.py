@@ -40,6 +40,7 @@ def test_an_old_minimum_is_cured_remembered_and_forgotten(old_project, cmake4):
     assert "attempt 2" in project.succeeds(f"{RUN} {configure} fourth").stderr
 
 
+@pytest.mark.large
 def test_a_cure_is_dropped_when_it_no_longer_fits(old_project, cmake4):
     old_project.succeeds(f"{RUN} {cmake4} -G Ninja -B build")
     old_project.cmake_project("", languages="NONE")
@@ -47,12 +48,14 @@ def test_a_cure_is_dropped_when_it_no_longer_fits(old_project, cmake4):
     assert "POLICY_VERSION_MINIMUM" not in (old_project / "new/CMakeCache.txt").read_text()
 
 
+@pytest.mark.large
 def test_forget_takes_a_cure_out_of_cmakes_cache(old_project, cmake4):
     old_project.succeeds(f"{RUN} {cmake4} -G Ninja -B build -DMINE=kept")
     old_project.fails(f"{NVCCFIX} run --forget --no-retry -- {cmake4} --build build", REMOVED)
     assert "MINE" in (old_project / "build/CMakeCache.txt").read_text()
 
 
+@pytest.mark.large
 def test_cures_belong_to_one_toolkit(old_project, cmake4):
     old_project.succeeds(f"{RUN} {cmake4} -G Ninja -B build")
     other = old_project.script("other/bin/nvcc", "echo release 12.1")
@@ -60,6 +63,7 @@ def test_cures_belong_to_one_toolkit(old_project, cmake4):
     assert "remembered" in old_project.run(f"{RUN} true").stderr
 
 
+@pytest.mark.large
 def test_a_minimum_that_is_too_new_has_no_cure(project):
     project.write("CMakeLists.txt", "cmake_minimum_required(VERSION 99.0)\n")
     said = project.fails(f"{RUN} cmake -B build", "1. cmake-version").stderr
@@ -67,6 +71,7 @@ def test_a_minimum_that_is_too_new_has_no_cure(project):
     assert "the log is in" in said
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("way", ["--no-retry -- {cmake}", "-- ./configure.sh"])
 def test_one_attempt_says_what_the_next_run_changes(old_project, cmake4, way):
     """The script's cmake is out of the preloaded library's sight."""
@@ -78,6 +83,7 @@ def test_one_attempt_says_what_the_next_run_changes(old_project, cmake4, way):
     old_project.succeeds(line)
 
 
+@pytest.mark.large
 def test_a_script_is_run_again_when_the_user_allows_it(old_project, cmake4):
     old_project.script("configure.sh", f"{UNSEEN} {cmake4} -G Ninja -B build")
     assert "attempt 2: cmake-version" in old_project.succeeds(f"{NVCCFIX} run --retry -- ./configure.sh").stderr
@@ -91,6 +97,7 @@ def test_a_package_that_left_its_cuda_files_out_is_pointed_out(project):
     )
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("damage", ["{", "[]", '{"format": 1, "cures": 3}', '{"format": 3}'])
 def test_a_record_that_cannot_be_read_does_not_stop_the_build(old_project, cmake4, monkeypatch, damage):
     monkeypatch.setenv("XDG_DATA_HOME", str(old_project / "data"))
@@ -102,6 +109,7 @@ def test_a_record_that_cannot_be_read_does_not_stop_the_build(old_project, cmake
     assert (record.read_text() == damage) == (damage == '{"format": 3}')  # a later release's record is left alone
 
 
+@pytest.mark.large
 def test_a_cure_that_raises_costs_only_itself(old_project, cmake4):
     code = "import nvccfix._cures.cmake_version as cure; cure._enabled = lambda build: 1 / 0"
     done = old_project.fails(patched(code, "run", "--", cmake4, "-B", "build"), "internal error in the cure")
@@ -150,6 +158,7 @@ def test_fewer_jobs_hold_where_the_build_names_its_own_number(project):
     assert "attempt 2: out-of-memory" in project.succeeds(f"{RUN} make").stderr
 
 
+@pytest.mark.large
 def test_a_fault_that_returns_ends_the_loop_with_the_builds_status(project):
     project.write("Makefile", crowd(project, "g++", room=0))
     done = project.fails(f"{RUN} make -j2", "one compile alone needs more memory")
@@ -158,6 +167,7 @@ def test_a_fault_that_returns_ends_the_loop_with_the_builds_status(project):
     assert "attempt 3" not in done.stderr
 
 
+@pytest.mark.large
 def test_a_build_step_follows_the_toolkit_that_its_folder_was_configured_for(old_project, cmake4):
     other = old_project.script("other/bin/nvcc", "echo release 12.1")
     old_project.succeeds(f"{NVCCFIX} run --nvcc {other} -- {cmake4} -G Ninja -B build")

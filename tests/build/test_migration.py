@@ -19,6 +19,7 @@ def old(project, monkeypatch):
     return shlex.join(released_nvccfix(project))
 
 
+@pytest.mark.large
 def test_headers_and_their_objects(project, old):
     makefile(project, "p")
     project.succeeds(f"{old} run -- make -C p")
@@ -28,6 +29,7 @@ def test_headers_and_their_objects(project, old):
     assert [json.loads(path.read_text())["format"] for path in project.folder.glob("data/*/projects/*")] == [2]
 
 
+@pytest.mark.large
 def test_a_toolkit_without_the_unsafe_override(project, old):
     head = "CUDA_HOME = /usr/local/cuda-10.1\nBUILD_DIR = /tmp/build-cuda"
     project.makefile("@$(CUDA_HOME)/bin/nvcc -E k.cu -o k.ii", "@echo $(BUILD_DIR)", head=head)
@@ -37,6 +39,7 @@ def test_a_toolkit_without_the_unsafe_override(project, old):
     assert "succeeded in 1 attempt" in done.stderr
 
 
+@pytest.mark.large
 def test_a_fetched_library(project, monkeypatch):
     old, machine = shlex.join(released_nvccfix(project)), Machine(project, monkeypatch)
     toolkit = machine.toolkit()
@@ -48,6 +51,7 @@ def test_a_fetched_library(project, monkeypatch):
     assert machine.starts("app") == "4"
 
 
+@pytest.mark.large
 def test_forget_reaches_what_an_old_folder_stored_as_the_users(project, old):
     project.write("p/a.c", "uint32_t count;\n")
     project.write("p/CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nadd_library(a a.c)\n")
@@ -84,6 +88,7 @@ def test_each_change_becomes_its_need(project, monkeypatch, change, need):
     assert [*Memory("p", "s").recall()] == [need]
 
 
+@pytest.mark.large
 def test_forget_has_the_old_releases_objects_made_again_although_they_have_no_mark(project, old):
     makefile(project, "p")
     project.succeeds(f"{old} run -- make -C p")

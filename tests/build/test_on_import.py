@@ -60,6 +60,7 @@ def run(machine, *command, options=(), **environment):
     return done
 
 
+@pytest.mark.large
 def test_a_program_gets_a_toolkit_gpus_and_its_kernels_in_one_run(machine, project):
     machine.nvcc_wheel()
     machine.fails([sys.executable, "train.py"], "CUDA_HOME")
@@ -80,6 +81,7 @@ def no_gpu(machine, project):
     machine.nvcc_wheel()
 
 
+@pytest.mark.large
 @pytest.mark.usefixtures("no_gpu")
 def test_one_that_falls_back_gets_its_kernels_when_the_user_asks(machine, project):
     project.write("train.py", SWALLOWS)
@@ -90,6 +92,7 @@ def test_one_that_falls_back_gets_its_kernels_when_the_user_asks(machine, projec
     assert run(machine, sys.executable, "train.py").stdout == "9.0+PTX\n"
 
 
+@pytest.mark.large
 @pytest.mark.usefixtures("no_gpu")
 def test_kernels_with_which_such_a_program_fails_are_not_given_again(machine, project):
     project.write("a.cpp", "")
@@ -98,6 +101,7 @@ def test_kernels_with_which_such_a_program_fails_are_not_given_again(machine, pr
     assert run(machine, sys.executable, "train.py").stdout == "slow\n"
 
 
+@pytest.mark.large
 def test_a_script_may_give_the_program_a_pythonpath_of_its_own(machine, project):
     machine.nvcc_wheel()
     project.script("train.sh", f"PYTHONPATH={machine.site} {sys.executable} train.py")
@@ -112,16 +116,19 @@ def test_a_program_that_only_looks_sees_what_it_would_have(machine, project):
     assert "cure" not in done.stderr
 
 
+@pytest.mark.large
 def test_the_users_own_values_stay(machine):
     done = run(machine, sys.executable, "train.py", CUDA_HOME=machine.toolkit(), TORCH_CUDA_ARCH_LIST="8.6")
     assert done.stdout == "8.6\n"
 
 
+@pytest.mark.large
 def test_with_no_fitting_toolkit_the_download_is_named(machine):
     (machine.site / "torch/version.py").write_text("__version__ = '2.0.0'\ncuda = '12.4'\n")
     assert f"nvccfix run --fetch -- {sys.executable} train.py" in machine.declines(sys.executable, "train.py")
 
 
+@pytest.mark.large
 def test_a_cure_that_is_switched_off_is_not_given(machine):
     machine.nvcc_wheel()
     machine.fails(machine.nvccfix("run", "--disable", "gpu-arch", "--", sys.executable, "train.py"), "IndexError")
@@ -163,6 +170,7 @@ def test_the_real_pytorch_is_given_what_it_lacks(project, monkeypatch):
     assert "machine code for sm_75, sm_80, sm_90" in said
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("way", [[], ["--stand-in"]])
 def test_a_plain_nvcc_is_supplied_at_its_first_use(machine, project, way):
     """Only the script's steps can find this toolkit, which so stands in for a download."""

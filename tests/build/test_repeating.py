@@ -35,6 +35,7 @@ def test_input_from_a_file_is_given_again(project, old):
     assert (project / "version").read_text() == "1.2.3\n"
 
 
+@pytest.mark.large
 def test_input_from_a_pipe_ends_the_attempts_only_if_it_was_read(project, old):
     project.makefile(f"@read v; {old}")
     project.fails(f"{RUN} make", "it has used up its standard input", input="1.2.3\n")
@@ -52,6 +53,7 @@ def test_a_pipe_that_is_read_to_its_end_is_not_read_again(project, old, writer):
     assert (project / "table").stat().st_size
 
 
+@pytest.mark.large
 def test_a_script_gets_a_steps_output_once(project, old):
     project.makefile("@echo a.o", f"@{old}", "@echo b.o")
     project.write("build.sh", "make -s > list")
@@ -66,6 +68,7 @@ def test_a_line_that_differs_is_passed_on_whole():
     assert [echo.news(chunk) for chunk in (b"one\nt", b"en\n", b"two\n")] == [b"", b"ten\n", b"two\n"]
 
 
+@pytest.mark.large
 def test_arch_has_old_files_made_again_in_the_first_attempt(project):
     project.write("k.cu", MAIN)
     project.write("Makefile", "install: app\n\techo >> times\napp: k.cu\n\tnvcc -arch=sm_90 k.cu -o app\n")
@@ -85,6 +88,7 @@ def test_a_goal_that_has_succeeded_without_cuda_runs_again_only_if_allowed(proje
     assert ("may do more than build" in done.stderr) == (times == 1)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("rule", ["../app: k.cu\n\tnvcc k.cu -o $@", "k.ptx: k.cu\n\tnvcc -ptx k.cu"])
 def test_a_run_with_nothing_to_do_ends_as_the_one_before(project, rule):
     project.write("p/k.cu", MAIN)
@@ -93,6 +97,7 @@ def test_a_run_with_nothing_to_do_ends_as_the_one_before(project, rule):
         project.succeeds(f"{NVCCFIX} run --arch 86 -- make -C p")
 
 
+@pytest.mark.large
 def test_the_compile_that_tries_going_without_the_cures_leaves_no_output(project, old):
     project.write("main.cpp", '#include <cstdio>\nextern unsigned long size;\nint main() { printf("%lu", size); }\n')
     project.write(
@@ -106,6 +111,7 @@ def test_the_compile_that_tries_going_without_the_cures_leaves_no_output(project
     assert printed(project) == "2"
 
 
+@pytest.mark.large
 def test_that_compile_searches_where_the_build_does(project, old):
     project.write("old.cpp", f"{OLD}\n")
     project.write("m.cpp", "#if __has_include(<site.h>)\n#include <site.h>\n#endif\n")

@@ -22,12 +22,14 @@ def built(project):
     return project
 
 
+@pytest.mark.large
 def test_a_result_is_told_and_fitted_to_arch_also_when_nothing_needed_compiling(built):
     assert built.succeeds(f"{RUN} make").stderr == "nvccfix: the result has machine code for sm_80\n"
     assert built.succeeds(f"{NVCCFIX} run --arch 90 -- make help").stderr == ""
     assert "machine code for sm_80, sm_90" in built.succeeds(f"{NVCCFIX} run --arch 90 --no-retry -- make").stderr
 
 
+@pytest.mark.large
 def test_a_result_that_no_rule_can_fit_to_arch_fails_the_run(built):
     built.write("Makefile", "app: k.o\n\tnvcc k.o -o app\n")
     built.fails(f"{NVCCFIX} run --arch 90 -- make", "app has no code for sm_90")
@@ -46,6 +48,7 @@ def test_a_gpu_that_the_toolkit_has_dropped_fails_the_run(project):
     project.fails(f"{NVCCFIX} run --nvcc {shutil.which('nvcc')} --arch 70 -- make", "--arch asks for sm_70")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("recipe", "said"), [("@echo skipping nvcc", "no program or library"), ("cc m.c # nvcc", "none of what it built")]
 )
@@ -63,6 +66,7 @@ def test_a_project_that_never_asked_for_cuda_is_left_alone(project):
     assert project.succeeds(f"{NVCCFIX} run --fetch --arch 86 -- make").stderr == ""
 
 
+@pytest.mark.large
 def test_a_program_whose_download_was_pruned_is_linked_again(project, monkeypatch):
     machine = Machine(project, monkeypatch)
     toolkit = machine.toolkit()
@@ -76,6 +80,7 @@ def test_a_program_whose_download_was_pruned_is_linked_again(project, monkeypatc
     assert machine.starts("app") == "5"
 
 
+@pytest.mark.large
 def test_an_installed_extension_is_looked_at(project):
     project.write("k.cu", MAIN)
     project.write("pyproject.toml", "[project]\nname = 'kk'\nversion = '1'\n")

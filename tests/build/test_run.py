@@ -32,6 +32,7 @@ def test_makefile(project, compiler):
     ]
 
 
+@pytest.mark.large
 def test_meson(project):
     project.write("k.cu", MAIN)
     project.write("meson.build", "project('p', 'cuda')\nexecutable('app', 'k.cu', cuda_args: ['-arch=sm_50'])\n")
@@ -41,6 +42,7 @@ def test_meson(project):
     project.succeeds("build/app")
 
 
+@pytest.mark.large
 def test_scikit_build_core_with_isolation(project):
     project.write(
         "pyproject.toml",
@@ -59,6 +61,7 @@ def test_scikit_build_core_with_isolation(project):
     assert (project / "installed/libk.so").exists()
 
 
+@pytest.mark.large
 def test_cmake_with_an_explicit_compiler_and_a_folder_that_outlives_the_run(project):
     project.write("k.cu", "static_assert(FROM_RUN == 1);\n")
     project.cmake_project("add_library(k k.cu)", before="set(CMAKE_CUDA_ARCHITECTURES 50)")
@@ -69,6 +72,7 @@ def test_cmake_with_an_explicit_compiler_and_a_folder_that_outlives_the_run(proj
     assert "gpu-arch" in project.succeeds("cmake --build build").stdout
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("stand_ins_are_deleted", [False, True])
 def test_a_cmake_folder_takes_the_settings_of_its_latest_run(project, monkeypatch, stand_ins_are_deleted):
     monkeypatch.setenv("XDG_DATA_HOME", str(project / "data"))
@@ -83,6 +87,7 @@ def test_a_cmake_folder_takes_the_settings_of_its_latest_run(project, monkeypatc
     assert project.run("build/app").returncode == 4
 
 
+@pytest.mark.large
 def test_a_cmake_hook_of_the_users_own_stays(project):
     hook = project.write("hook.cmake", 'message("my hook ran")')
     project.cmake_project("", languages="NONE")
@@ -93,6 +98,7 @@ def test_a_cmake_hook_of_the_users_own_stays(project):
     assert "-- nvccfix" in later.stdout
 
 
+@pytest.mark.large
 def test_find_cuda_in_a_cmake_that_a_script_starts(project, each_cmake):
     project.cmake_project(
         "find_package(CUDA REQUIRED)\ncuda_add_library(k k.cu OPTIONS -arch=sm_50)", languages="C CXX"
@@ -104,6 +110,7 @@ def test_find_cuda_in_a_cmake_that_a_script_starts(project, each_cmake):
     project.succeeds("ninja -C build")
 
 
+@pytest.mark.large
 def test_a_script_that_needs_cuda_home_gets_it_from_its_second_run_on(project):
     line = "$CUDA_HOME/bin/nvcc -arch=sm_50 -E k.cu >/dev/null && ls $CUDA_HOME/include/cuda.h"
     project.fails([NVCCFIX, "run", "--", "sh", "-c", line], "the next run will differ: wrong-toolkit")

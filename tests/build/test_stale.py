@@ -21,6 +21,7 @@ build app: l runtime.o device.o main.o
 """
 
 
+@pytest.mark.large_variants
 @pytest.mark.parametrize("tool", ["make", "ninja", "cmake"])
 def test_an_object_from_before_the_cure_is_made_again(project, tool):
     makefile(project)
@@ -36,6 +37,7 @@ def test_an_object_from_before_the_cure_is_made_again(project, tool):
     assert "again" not in project.succeeds(f"{RUN} {line}").stderr
 
 
+@pytest.mark.large
 def test_an_extension_is_linked_again(project):
     flags = write_sources(project)
     extension = f"Extension('app', ['runtime.c', 'device.c', 'main.c'], extra_compile_args=[{flags!r}])"
@@ -46,6 +48,7 @@ def test_an_extension_is_linked_again(project):
     assert project.succeeds(call).stdout == RIGHT
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("between", ["make", f"{RUN} make -n", f"{RUN} make runtime.o", "mv ../p ../moved"])
 def test_a_program_that_a_plain_make_has_spoilt_is_mended(project, between):
     makefile(project, "p")
@@ -60,6 +63,7 @@ def test_a_program_that_a_plain_make_has_spoilt_is_mended(project, between):
     assert printed(project) == RIGHT
 
 
+@pytest.mark.large
 def test_objects_outside_the_project_are_found_at_the_link(project):
     flags, out = write_sources(project, "p"), project / "out"
     out.mkdir()
@@ -69,6 +73,7 @@ def test_objects_outside_the_project_are_found_at_the_link(project):
     assert printed(project, "p/app") == RIGHT
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("library", "rule"), [("libdevice.a", "ar rcs $@ $^"), ("./libdevice.so", "cc -shared -s $^ -o $@")]
 )
@@ -83,6 +88,7 @@ def test_a_library_of_the_project_is_made_again(project, library, rule):
     assert printed(project) == RIGHT
 
 
+@pytest.mark.large
 def test_link_time_optimisation_hides_no_stale_object(project):
     makefile(project, more="CFLAGS += -flto\n")
     project.succeeds(f"{RUN} make")
@@ -90,6 +96,7 @@ def test_link_time_optimisation_hides_no_stale_object(project):
     assert "again" not in project.succeeds(f"{RUN} make").stderr
 
 
+@pytest.mark.large
 def test_an_object_that_no_rule_makes_again_stops_the_build_and_keeps_its_time(project):
     makefile(project)
     project.succeeds("make device.o")
@@ -112,6 +119,7 @@ def test_a_renamed_call_in_the_last_file_costs_no_other_compile(project):
     assert len((project / "compiles").read_text().split()) == 6
 
 
+@pytest.mark.large
 def test_no_rule_is_forced(project):
     more = "app: | settings.ini obj\nsettings.ini:\n\techo default > $@\nobj:\n\tmkdir obj\n"
     makefile(project, more=more)
@@ -120,6 +128,7 @@ def test_no_rule_is_forced(project):
     assert (project / "settings.ini").read_text() == "tuned"
 
 
+@pytest.mark.large
 def test_a_checked_in_generated_source_stays(project):
     write_sources(project)
     generated = "${CMAKE_SOURCE_DIR}/device.c"
@@ -133,6 +142,7 @@ def test_a_checked_in_generated_source_stays(project):
     assert printed(project, "build/app") == RIGHT
 
 
+@pytest.mark.large
 def test_a_makefile_beside_a_stray_cache_is_not_overwritten(project):
     project.cmake_project("", languages="NONE")
     project.succeeds("cmake . -G 'Unix Makefiles'")
@@ -172,6 +182,7 @@ def test_the_toolkit_that_the_user_names_builds_everything(project, inputs):
     assert "nvcc " not in project.succeeds(f"{NVCCFIX} run --cuda 13 -- make").stdout
 
 
+@pytest.mark.large
 def test_a_header_of_ours_that_has_gone_does_not_stop_make(project):
     makefile(project, more=f"main.o: {PACKAGE}/_cures/headers/removed-cuda-api/first/moved.h\n")
     project.succeeds(f"{NVCCFIX} run --enable removed-cuda-api -- make")
@@ -193,6 +204,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_stale_code_is_found_wherever_the_build_puts_it(project, layout):
     project.write("p/all.h", "#include <cuda_runtime_api.h>\n")
@@ -202,6 +214,7 @@ def test_stale_code_is_found_wherever_the_build_puts_it(project, layout):
     assert "cc " not in project.succeeds(f"{RUN} make -C p").stdout
 
 
+@pytest.mark.large
 def test_a_rule_that_unpacks_sources_is_not_set_off(project):
     rule = "libd.a: d.tar\n\ttar xf d.tar\n\tcc $(CFLAGS) -c device.c && ar rcs $@ device.o\n"
     project.write("Makefile", f"CFLAGS = {write_sources(project)}\n{LINK.format('libd.a')}{rule}")
@@ -212,6 +225,7 @@ def test_a_rule_that_unpacks_sources_is_not_set_off(project):
     assert "edited" in (project / "device.c").read_text()
 
 
+@pytest.mark.large
 def test_the_mark_is_no_part_of_an_objects_data(project):
     project.write("data.c", "const char text[] = {'a', 'b'};")
     makefile(project, more="data: data.o\n\tobjcopy -O binary -j .rodata $< $@\n")
@@ -230,6 +244,7 @@ def test_a_raised_standard_goes_with_its_library_and_then_stops_no_link(project)
     assert "dropped the cure cxx-standard" in project.succeeds(f"{RUN} make app").stderr
 
 
+@pytest.mark.large
 def test_forget_leaves_the_projects_below_its_folder_alone(project):
     makefile(project, "p")
     project.succeeds(f"{RUN} make -C p")

@@ -25,6 +25,7 @@ def test_a_makefile_keeps_its_own_defaults(project):
     assert project.succeeds(f"{RUN} make -s").stdout == "/own goals\n"
 
 
+@pytest.mark.large
 def test_a_variable_of_the_projects_own_is_never_pointed_at_the_toolkit(project):
     head = "CUDA_HOME = /usr/local/cuda-10.1\nBUILD_DIR = /tmp/build-cuda\nCUDA_DIR ?= src/cuda"
     project.makefile("$(CUDA_HOME)/bin/nvcc -E k.cu -o k.ii", "@echo rm -r $(BUILD_DIR) $(CUDA_DIR) >kept", head=head)
@@ -79,6 +80,7 @@ def test_a_run_that_succeeds_leaves_no_log_and_no_data(project):
     assert [path for path in project.folder.glob("data/**/*") if path.is_file()] == []
 
 
+@pytest.mark.large
 def test_with_nowhere_to_write_the_build_still_runs(project):
     nowhere = dict.fromkeys(("XDG_DATA_HOME", "XDG_CACHE_HOME"), project / "k.cu/none")
     makefile(project)
@@ -104,6 +106,7 @@ def test_a_data_folder_in_which_no_program_may_run(project):
     in_own_mounts(project, script, XDG_DATA_HOME=project / "data")
 
 
+@pytest.mark.large
 def test_a_cmake_folder_needs_no_data_folder(project):
     project.write("m.c", "int main() {}")
     project.cmake_project("add_executable(m m.c)", languages="C")
@@ -144,6 +147,7 @@ def test_enable_refuses_what_it_cannot_enable(project, name):
     assert not (project / "ran").exists()
 
 
+@pytest.mark.large
 def test_a_remembered_cure_does_not_break_a_new_file(project):
     project.write("old.c", "#include <cuda_runtime_api.h>\n")
     project.write("new.c", "#if __has_include(<cuda.h>)\n#include <the_rest_of_it.h>\n#endif\n")

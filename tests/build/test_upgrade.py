@@ -20,6 +20,7 @@ FOLDERS = {
 }
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("way", ["run", *(pytest.param(way, marks=pytest.mark.large) for way in ("module", "meson"))])
 def test_a_released_folder_builds_after_an_upgrade(project, way):
     need("git", "`apt install git`")

@@ -107,6 +107,7 @@ def test_the_nvcc_that_the_user_names_takes_every_call(project):
     assert project.succeeds(f"{NVCCFIX} run --nvcc {chosen} -- make").stdout == "CHOSEN\n" * 3
 
 
+@pytest.mark.large
 def test_a_cmake_folder_moves_to_the_nvcc_that_the_user_names_and_keeps_its_cache(project):
     other = conda_nvcc()
     project.cmake_project("")
@@ -126,6 +127,7 @@ def test_a_run_path_leads_to_the_users_toolkit(project, run):
     assert f"[{project / 'toolkit/lib64'}]" in project.succeeds("readelf -d app").stdout
 
 
+@pytest.mark.large
 @WAYS
 def test_a_home_folder_with_a_blank(project, run):
     project.makefile(f"$(NVCC) {FAULTY}", "test -f k.ii -a -f $(CUDA_HOME)/include/cuda.h")
@@ -149,6 +151,7 @@ def test_scripts_with_no_first_line(project):
     assert project.succeeds(f"{RUN} ./build.sh").stdout == "-Ia/b k.cu\n"
 
 
+@pytest.mark.large
 def test_a_cache_in_front_of_nvcc_hits_and_misses_when_a_repair_changes(project):
     need("ccache", "`apt install ccache`")
     project.write("k.cpp", "int value = V;\n")
@@ -161,6 +164,7 @@ def test_a_cache_in_front_of_nvcc_hits_and_misses_when_a_repair_changes(project)
     assert "direct_cache_hit\t1" in project.succeeds("ccache --print-stats", CCACHE_DIR=project / "ccache").stdout
 
 
+@pytest.mark.large
 def test_after_an_uninstall_the_same_cmake_command_keeps_the_cache(project):
     project.write("k.cu", MAIN)
     project.cmake_project("add_executable(app k.cu)")
@@ -182,6 +186,7 @@ def test_with_no_c_compiler_the_stand_in_serves_and_says_so(project):
     assert "no working C compiler; using a stand-in" in project.succeeds(line, XDG_CACHE_HOME=project / "cache").stderr
 
 
+@pytest.mark.large
 def test_a_damaged_library_is_compiled_again(project):
     project.succeeds(f"{RUN} true", XDG_CACHE_HOME=project / "cache")
     next(project.folder.glob("cache/nvccfix/*.so")).write_bytes(b"damaged")

@@ -47,6 +47,7 @@ def test_a_crate_gets_nvcc_old_headers_and_a_library_to_link(project, monkeypatc
     assert machine.starts("target/debug/app") == "4"
 
 
+@pytest.mark.large
 def test_the_script_of_a_crate_with_a_stale_object_runs_again(project):
     start = f"cc {write_sources(project)} -Dmain=answer -c {project.folder}"
     crate(project, "device", "device", f"{start}/device.c {project / 'runtime.c'}", "")

@@ -1,5 +1,7 @@
 """SCons, which gives its commands an environment of its own and goes by checksums."""
 
+import pytest
+
 from tests.build.mixing import RIGHT, printed, write_sources
 from tests.support import RUN
 from tests.toolchain.machines import USES_CUBLAS, Machine
@@ -19,6 +21,7 @@ def test_nvcc_and_a_library_reach_its_commands(project, monkeypatch):
     assert machine.starts("app") == "4"
 
 
+@pytest.mark.large
 def test_a_check_that_found_no_library_is_made_again(project, monkeypatch):
     machine = Machine(project, monkeypatch)
     machine.toolkit()
@@ -34,6 +37,7 @@ def test_a_check_that_found_no_library_is_made_again(project, monkeypatch):
     assert machine.starts("app") == "4"
 
 
+@pytest.mark.large
 def test_a_stale_object_is_made_again_and_then_left_alone(project):
     flags = write_sources(project)
     project.write("SConstruct", f"Program('app', ['runtime.c', 'device.c', 'main.c'], CCFLAGS='{flags}')\n")

@@ -29,6 +29,7 @@ def test_code_from_cuda_12_8(project, code, gpu, driver, expected):
     assert (rules(inspection), inspection.files[0].runs_on) == (expected, () if expected else (gpu,))
 
 
+@pytest.mark.large
 def test_what_has_no_kernels_serves_nothing_and_lacks_nothing(project):
     project.write("k.cu", MAIN)
     project.write("host.cu", "int twice(int n) { return 2 * n; }")

@@ -29,6 +29,7 @@ RUN_PATHS = st.tuples(
 )
 
 
+@pytest.mark.large
 @settings(max_examples=20)
 @given(of_app=RUN_PATHS, of_middle=RUN_PATHS, variable=st.sampled_from(["", "b", "c:a", "$ORIGIN/../c", "none:"]))
 def test_the_search_is_glibcs(project, of_app, of_middle, variable):

@@ -36,6 +36,7 @@ def test_a_sound_machine_and_nothing_private(project):
     assert str(project.folder) not in said
 
 
+@pytest.mark.large
 def test_a_machine_that_compiles_only_with_repairs(project):
     report = project.json(f"{DOCTOR} --json", NVCC_CCBIN="/no/g++")
     assert report["can_compile"]
@@ -43,6 +44,7 @@ def test_a_machine_that_compiles_only_with_repairs(project):
     assert report["findings"][0]["rule"] == "host-compiler"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("how", ["beside nvcc", "NVCC_PREPEND_FLAGS"])
 def test_the_default_compiler_named_is_the_one_that_nvcc_runs(project, how):
     wheel = Path(wheel_nvcc()).parent.parent
@@ -58,10 +60,12 @@ def test_the_default_compiler_named_is_the_one_that_nvcc_runs(project, how):
     assert f"{spy}, as nvcc does" in project.succeeds(DOCTOR, **variables).stdout
 
 
+@pytest.mark.large
 def test_a_machine_that_cannot_compile_exits_1(project):
     assert project.fails(f"{DOCTOR} --ccbin /no/g++", "cannot compile CUDA").returncode == 1
 
 
+@pytest.mark.large
 def test_two_toolkits_an_old_gpu_and_another_pytorch(project):
     other = conda_nvcc()
     project.script("bin/nvidia-smi", "echo 3.5")
@@ -137,6 +141,7 @@ def test_the_gpu_is_compared_with_pytorchs_kernels(project, examine, gpu, flags,
     assert rules_of(examine(gpu, PYTHONPATH=fake_torch(project, "13.0", flags))) == rules
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("cuda", "rule"), [("12.8", "wrong-toolkit"), (None, "built-without-cuda")])
 def test_all_is_not_well_when_pytorch_cannot_use_the_toolkit(project, cuda, rule):
     said = project.succeeds(DOCTOR, PYTHONPATH=fake_torch(project, cuda)).stdout

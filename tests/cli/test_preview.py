@@ -156,6 +156,7 @@ def test_a_bad_paste_is_refused(project, text, message):
     assert project.fails(f"{PREVIEW} -", message, input=text).returncode == 2
 
 
+@pytest.mark.large
 def test_compile_commands_from_cmake(project):
     need_make()
     project.write("host.cpp", "")
@@ -178,6 +179,7 @@ def test_a_bad_database_is_refused(project, text):
     assert project.fails(f"{PREVIEW} --compile-commands db.json", "is not a compilation database").returncode == 2
 
 
+@pytest.mark.large
 def test_help_and_rules(project):
     assert "--compile-commands" in project.succeeds(PREVIEW).stdout
     assert "nvccfix run -- pip install ." in project.succeeds(NVCCFIX).stdout

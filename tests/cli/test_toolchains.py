@@ -109,6 +109,7 @@ def test_what_a_configured_folder_points_at_stays_while_it_lives(project, data, 
     assert (len(fetched()), view.exists()) == (0, False)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("tool", ["cmake", pytest.param("meson", marks=pytest.mark.large)])
 def test_a_folder_of_the_released_version_outlives_a_prune(project, data, tool):
     project.write("k.cu", MAIN)

@@ -12,6 +12,7 @@ from tools.toolbox import ROOT
 CHECK = f"{NVCCFIX} check"
 
 
+@pytest.mark.large_variants
 @pytest.mark.parametrize(
     ("before", "after"),
     [
@@ -116,6 +117,7 @@ def test_a_file_that_cannot_be_given_back_is_changed_in_place(project, monkeypat
     assert (path.stat().st_ino, path.read_text(), sorted(os.listdir())) == (inode, 'set(A "C:/x")', ["a.cmake", "k.cu"])
 
 
+@pytest.mark.large
 def test_no_alarm_over_cmakes_own_modules(project, each_cmake):
     root = re.search(r'CMAKE_ROOT "(.*)"', project.run([each_cmake, "--system-information"]).stdout)[1]
     assert re.search(

@@ -26,6 +26,7 @@ def builds(done):
     return done
 
 
+@pytest.mark.large_variants
 @pytest.mark.parametrize("generator", ["Ninja", "Ninja Multi-Config", "Unix Makefiles"])
 def test_as_a_launcher(project, generator):
     project.write("sdk/include/v.h", "")
@@ -37,6 +38,7 @@ def test_as_a_launcher(project, generator):
     project.cmake_is_rescued("No such file", way_in=f"-DCMAKE_CUDA_COMPILER_LAUNCHER={NVCCFIX}", generator=generator)
 
 
+@pytest.mark.large_variants
 @pytest.mark.parametrize(
     ("before", "body", "options"),
     [
@@ -60,6 +62,7 @@ def test_ways_to_load_the_module(project, before, body, options):
     assert before or "compiler identification" in said[1]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("release", ["oldest", "system", "newest"])
 def test_device_link_and_a_missing_host_compiler(project, release):
     cmake = "cmake" if release == "system" else need(toolbox.cmake_release(release), "`python -m tools.test`")
@@ -72,6 +75,7 @@ def test_device_link_and_a_missing_host_compiler(project, release):
     project.succeeds("build/sub/app")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_an_existing_build_folder_keeps_its_cache(project, each_cmake, generator):
     project.write("k.cu", MAIN)
@@ -81,6 +85,7 @@ def test_an_existing_build_folder_keeps_its_cache(project, each_cmake, generator
     assert "MINE:UNINITIALIZED=kept" in (project / "build/CMakeCache.txt").read_text()
 
 
+@pytest.mark.large
 def test_a_folder_whose_identification_failed(project, each_cmake):
     project.cmake_project(FAULTY)
     options = {"cmake": each_cmake, "generator": "Ninja Multi-Config"}
@@ -88,6 +93,7 @@ def test_a_folder_whose_identification_failed(project, each_cmake):
     builds(project.cmake_build(BEFORE, **options))
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("choice", ["", 'set(CMAKE_CUDA_COMPILER {} CACHE FILEPATH "" FORCE)'])
 def test_configuring_again_with_the_same_compiler_changes_nothing(project, each_cmake, choice):
     nvcc = shutil.which("nvcc")
@@ -99,6 +105,7 @@ def test_configuring_again_with_the_same_compiler_changes_nothing(project, each_
     assert "cache to be deleted" not in again
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("hook", ["CMAKE_PROJECT_INCLUDE_BEFORE", "CMAKE_PROJECT_INCLUDE"])
 def test_try_compile_is_covered(project, each_cmake, hook):
     project.write("k.cu", MAIN)
@@ -107,6 +114,7 @@ def test_try_compile_is_covered(project, each_cmake, hook):
     project.cmake_is_rescued("probe failed", way_in=f"-D{hook}={MODULE}", cmake=each_cmake)
 
 
+@pytest.mark.large
 def test_check_language_is_covered(project):
     body = (
         "include(CheckLanguage)\ncheck_language(CUDA)\n"
@@ -123,6 +131,7 @@ def test_a_project_without_cuda_is_left_alone(project):
     assert "nvccfix" not in (project / "build/CMakeFiles/rules.ninja").read_text()
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("setting", "variables"),
     [
@@ -140,6 +149,7 @@ def test_it_goes_ahead_of_the_users_launcher(project, setting, variables):
     assert "-Xcompiler -Os" in seen
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_settings_are_baked_in_and_a_change_rebuilds(project, generator):
     project.write("k.cu", '#include <cstdio>\nint main() { printf("%s %d", TEXT, NUMBER); }\n')
@@ -152,6 +162,7 @@ def test_settings_are_baked_in_and_a_change_rebuilds(project, generator):
     assert project.logged()[-1]["findings"][0]["rule"] == "missing-define"
 
 
+@pytest.mark.large
 def test_settings_from_the_subdirectory_that_includes_it(project):
     project.write("k.cu", "static_assert(FROM_SUB == 1);\n")
     project.write("sub/CMakeLists.txt", f"set(NVCCFIX_DEFINES FROM_SUB=1)\n{INCLUDE}\nadd_library(k ../k.cu)")
@@ -172,6 +183,7 @@ def test_without_the_program_it_warns_and_goes_on(project):
     assert "nvccfix is not in use" in project.succeeds(f"{line} -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=0").stderr
 
 
+@pytest.mark.large
 def test_backslashes_in_cuda_flags(project, each_cmake):
     for name in "ab":
         project.write(f"{name}/include/{name}.h", "")

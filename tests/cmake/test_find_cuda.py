@@ -20,6 +20,7 @@ def project(project):
     return project
 
 
+@pytest.mark.large_variants
 @pytest.mark.parametrize(
     "setting",
     [
@@ -35,6 +36,7 @@ def test_backslash_paths(project, each_cmake, setting):
     assert "escape" not in project.cmake_is_rescued("rror", cmake=each_cmake).output
 
 
+@pytest.mark.large
 def test_a_backslash_in_the_toolkit_root(project, each_cmake):
     root = re.search(r"TOP=(.*)/bin/\.\.", project.run("nvcc -v __cmake_determine_cuda").stderr)[1]
     setting = 'set(CUDA_TOOLKIT_ROOT_DIR "{}\\\\{}")'.format(*root.rsplit("/", 1))
@@ -44,6 +46,7 @@ def test_a_backslash_in_the_toolkit_root(project, each_cmake):
     project.cmake_is_rescued("escape", cmake=each_cmake)
 
 
+@pytest.mark.large
 def test_a_projects_own_copy_with_separable_compilation_and_a_late_include(project):
     modules = Path(re.search(r'CMAKE_ROOT "(.*)"', project.run("cmake --system-information").stdout)[1]) / "Modules"
     shutil.copytree(modules / "FindCUDA", project / "cmake/FindCUDA")
@@ -63,6 +66,7 @@ def test_a_projects_own_copy_with_separable_compilation_and_a_late_include(proje
     project.succeeds("build/sub/app")
 
 
+@pytest.mark.large
 def test_a_changed_setting_rebuilds(project):
     project.write("k.cu", "int main() { return STATUS; }\n")
     project.cmake_project(f"{FIND}\ncuda_add_executable(app k.cu)", languages="C CXX")

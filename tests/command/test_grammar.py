@@ -62,6 +62,7 @@ def test_the_table_agrees_with_nvcc_help(each_nvcc):
         assert (short in options.TAKES_VALUE, short in options.COMMA_LISTS) == (takes_value, value.endswith(",..."))
 
 
+@pytest.mark.large
 def test_nvcc_agrees_on_which_options_take_a_value():
     """This also covers the options that the help hides."""
     for spelling, short in options.SHORT_NAMES.items():
@@ -104,6 +105,7 @@ def test_repairing_twice_equals_repairing_once(words, windows):
     assert plan(once, **options).argv == once
 
 
+@pytest.mark.large
 @settings(max_examples=600)
 @given(commands, st.booleans())
 def test_a_rule_that_is_passed_over_would_have_done_nothing(words, windows):
@@ -189,6 +191,7 @@ def between(words, first, last):
 values = st.text('ab ,="\\/', min_size=1, max_size=8)
 
 
+@pytest.mark.large
 @given(values, st.booleans())
 def test_include_values_agree_with_nvcc(host_receives, value, in_file):
     assume(not re.search(r"\\(?![ab/])", value.replace("\\\\", "/")))  # nvcc hands such a backslash on to sh
@@ -202,6 +205,7 @@ def test_include_values_agree_with_nvcc(host_receives, value, in_file):
     assert [f"-I{path}" for path in ours[1:-1]] == between(got, "-Ifirst", "-Ilast")
 
 
+@pytest.mark.large
 @given(values)
 def test_define_values_agree_with_nvcc(host_receives, value):
     assume(not re.search(r"\\\\(?![ab/])", value))  # after nvcc, sh reads what is left of such a backslash
@@ -211,6 +215,7 @@ def test_define_values_agree_with_nvcc(host_receives, value):
     assert command.macros() == [word for word in between(got, "first", "last") if word != "-D"]
 
 
+@pytest.mark.large
 @given(st.text("ab ,=\"'\\", min_size=1, max_size=8))
 def test_host_flag_values_agree_with_nvcc(host_receives, value):
     got = host_receives(["-Xcompiler", "-first", "-Xcompiler", value, "-Xcompiler", "-last"])
@@ -226,5 +231,6 @@ def test_words_that_we_wrap_reach_the_host_compiler_intact(host_receives, words)
     assert between(got, "-first", "-last") == words
 
 
+@pytest.mark.large
 def test_nvcc_would_do_the_same_behind_nvccfix():
     assert list(differences(count=150, seed=1)) == []

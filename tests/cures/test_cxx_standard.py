@@ -231,6 +231,7 @@ def test_run_makes_both_compilers_agree_on_a_type(project, shared, attempts):
     project.succeeds("./app")
 
 
+@pytest.mark.large
 def test_run_tells_once_of_the_host_compilers_raises_and_not_at_all_of_none(project):
     for name in "ab":
         project.write(f"{name}.cpp", THRUST)

@@ -25,6 +25,7 @@ def machine(project, monkeypatch):
     return machine
 
 
+@pytest.mark.large
 def test_meson_is_told_of_and_then_given_the_library_that_it_went_without(machine):
     machine.wheel("cublas", answer=4)
     assert "did not find cuBLAS" in machine.builds(MESON, "setup", "without")
@@ -33,6 +34,7 @@ def test_meson_is_told_of_and_then_given_the_library_that_it_went_without(machin
     assert machine.starts("build/app") == "4"
 
 
+@pytest.mark.large
 def test_a_library_that_the_machine_lacks_takes_a_fetch(machine):
     said = machine.builds(MESON, "setup", "build", options=ENABLE)
     assert "the build needs cuBLAS, which this machine does not have" in said
@@ -48,6 +50,7 @@ def test_only_a_library_of_the_toolkit_is_missed(machine, project, package, is_t
     assert ("did not find" in machine.builds("cmake", "-B", "build")) == is_told
 
 
+@pytest.mark.large
 def test_a_configure_script_is_told_of_and_then_given_the_library(machine, project):
     machine.wheel("cublas")
     check = "g++ ../main.cpp -lcublas 2>/dev/null && found=yes"

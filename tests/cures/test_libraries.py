@@ -33,6 +33,7 @@ def test_a_makefile_gets_a_library_from_the_wheels(machine, project):
     assert machine.starts("app") == "5"
 
 
+@pytest.mark.large
 def test_an_extension_that_only_fails_to_link_keeps_its_compile_commands(machine, project):
     """PyTorch's Ninja compiles again whatever has a new command."""
     toolkit = machine.toolkit()
@@ -43,6 +44,7 @@ def test_an_extension_that_only_fails_to_link_keeps_its_compile_commands(machine
     assert (project / "commands").read_text().split() == [f"{toolkit}/bin/nvcc"] * 3
 
 
+@pytest.mark.large
 def test_a_repair_of_an_earlier_attempt_is_still_told(machine, project):
     """The second attempt only links."""
     machine.toolkit()
@@ -62,6 +64,7 @@ def test_a_build_that_works_gets_nothing(machine, project):
     assert not (machine.data / "views").exists()
 
 
+@pytest.mark.large
 def test_the_projects_own_copy_wins(machine, project):
     machine.toolkit()
     machine.wheel("cublas", answer=1)
@@ -76,6 +79,7 @@ def test_the_projects_own_copy_wins(machine, project):
     assert machine.starts("app") == "2"
 
 
+@pytest.mark.large
 def test_a_fetched_library_works_offline_and_the_dependence_is_said(machine, project):
     toolkit = machine.toolkit()
     add_library(machine.fetched("cublas", (13, 0)), "cublas", 13, answer=4)
@@ -100,6 +104,7 @@ def test_where_no_static_library_can_be_had_the_shared_one_is_named_and_not_take
     assert "write `-lcudnn` for `-lcudnn_static`" in machine.declines("make")
 
 
+@pytest.mark.large
 def test_a_static_library_that_the_wheels_lack_comes_from_elsewhere(machine, project):
     toolkit = machine.toolkit()
     machine.wheel("cublas", answer=1)
@@ -120,6 +125,7 @@ def test_a_static_library_that_the_wheels_lack_comes_from_elsewhere(machine, pro
     assert machine.starts("app") == "6"
 
 
+@pytest.mark.large
 def test_a_library_installed_later_is_taken(machine, project):
     toolkit = machine.toolkit()
     machine.wheel("cublas")
@@ -130,6 +136,7 @@ def test_a_library_installed_later_is_taken(machine, project):
     assert "succeeded in 1 attempt" in machine.builds("make")
 
 
+@pytest.mark.large
 def test_a_forgotten_library_is_linked(machine, project):
     toolkit = machine.toolkit()
     add_library(toolkit, "cublas", 13, answer=6)
@@ -138,6 +145,7 @@ def test_a_forgotten_library_is_linked(machine, project):
     assert machine.starts("app") == "6"
 
 
+@pytest.mark.large_variants
 @pytest.mark.parametrize("layout", ["classic", "conda"])
 def test_the_host_compiler_finds_the_runtime(machine, project, layout):
     if layout == "conda":
@@ -172,6 +180,7 @@ def test_the_drivers_stub_is_linked_and_never_loaded(machine, project):
     assert str(machine.data) not in project.succeeds("ldd app").stdout
 
 
+@pytest.mark.large
 def test_nvmls_stub_is_made_from_its_header(machine, project):
     toolkit = machine.toolkit()
     (toolkit / "include/nvml.h").write_text('#define DECLDIR\nextern "C" int DECLDIR nvmlInit_v2(void);\n')
@@ -193,6 +202,7 @@ def test_condas_linker_is_passed_over(machine, project):
     assert machine.starts("app") == ""
 
 
+@pytest.mark.large
 def test_condas_own_compiler_keeps_its_linker(machine, project):
     shared_library(machine.folder / "libdeep.so", "int deep(void) { return 0; }")
     shared_library(
@@ -204,6 +214,7 @@ def test_condas_own_compiler_keeps_its_linker(machine, project):
     project.succeeds("./app", LD_LIBRARY_PATH=f"{project.folder}:{machine.folder}")
 
 
+@pytest.mark.large
 def test_cmake_is_configured_with_the_library_and_then_builds_by_itself(machine, project):
     machine.toolkit()
     machine.wheel("cublas", answer=8)

@@ -83,6 +83,7 @@ def test_a_programs_own_copy_comes_before_one_that_shadows_it(machine, project, 
     assert run(machine, "--retry", "./app").stdout == "7"
 
 
+@pytest.mark.large
 def test_a_script_runs_once_and_only_it_gets_the_cure(machine, project, monkeypatch):
     library = machine.wheel("cublas", 12, answer=7) / "lib/libcublas.so.12"
     source = "int cublasGetVersion(); int work() { return cublasGetVersion(); }"
@@ -98,6 +99,7 @@ def test_a_script_runs_once_and_only_it_gets_the_cure(machine, project, monkeypa
     assert run(machine, sys.executable, "use.py").stdout == "7\n"
 
 
+@pytest.mark.large
 def test_all_the_wheels_come_with_the_first_that_is_missed(machine, project):
     machine.wheel("cublas", 12)
     machine.wheel("cudnn", 12)
@@ -105,6 +107,7 @@ def test_all_the_wheels_come_with_the_first_that_is_missed(machine, project):
     machine.rescues("cannot open", sys.executable, "use.py", options=["--retry"])
 
 
+@pytest.mark.large
 def test_a_setup_py_finds_a_library_by_its_bare_name(machine, project):
     machine.wheel("cublas", 12, answer=7)
     machine.pytorch("12.6")

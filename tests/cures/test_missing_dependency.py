@@ -33,6 +33,7 @@ def test_an_optional_package_stays_unfound(machine, project):
     assert "Torch_DIR-NOTFOUND" in (project / "build/CMakeCache.txt").read_text()
 
 
+@pytest.mark.large
 def test_a_package_that_python_lacks_costs_no_attempt(machine, project):
     wanting(project, "Ceres REQUIRED")
     assert "attempt 2" not in machine.declines("cmake", "-B", "build")

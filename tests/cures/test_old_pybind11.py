@@ -38,6 +38,7 @@ def old(project, monkeypatch):
     return f"-Ithird_party -I{sysconfig.get_path('include')}"
 
 
+@pytest.mark.large_variants
 @pytest.mark.parametrize("compile", ["g++ -c m.cpp", "nvcc -c k.cu"])
 def test_a_newer_one_of_the_builds_python_comes_first(project, old, compile):
     write_pybind11(project, "torch", 3, 1)
@@ -50,6 +51,7 @@ def test_a_newer_one_of_the_builds_python_comes_first(project, old, compile):
     assert (project / "third_party/pybind11/cast.h").read_text() == OLD
 
 
+@pytest.mark.large
 def test_with_no_newer_one_it_is_named_with_the_command_that_helps(project, old):
     write_pybind11(project, "pybind11", 2, 6)
     project.makefile(f"g++ -c m.cpp {old}")

@@ -21,6 +21,7 @@ def include():
     return toolkit_root() / "include"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("gpu", "said"), [(86, "will NOT run on sm_90 or later"), (90, "build only for older GPUs")])
 def test_a_kernel_waits_for_its_children_where_the_gpu_can(project, gpu, said):
     parent = "__global__ void parent() { child<<<1, 1>>>(); cudaDeviceSynchronize(); }"

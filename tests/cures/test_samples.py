@@ -17,6 +17,7 @@ def clone(machine):
     (folder / "helper_cuda.h").write_text("#define OF_THE_SAMPLES 0\n")
 
 
+@pytest.mark.large
 def test_the_clone_that_is_named_is_then_found(machine):
     assert f"https://github.com/NVIDIA/cuda-samples {machine.home}/cuda-samples`" in machine.declines("make")
     clone(machine)

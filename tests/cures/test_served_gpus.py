@@ -67,6 +67,7 @@ def test_with_pytorch_that_is_known_before_the_build_starts(machine, project):
     assert not (project / "started").exists()
 
 
+@pytest.mark.large
 def test_a_build_that_works_is_told_of_the_driver_and_left_alone(machine, project):
     show_gpu(machine, "8.6", "12.2")
     makefile(project, "-gencode arch=compute_75,code=sm_75")
@@ -83,6 +84,7 @@ def test_a_rescued_build_gets_code_for_the_local_gpu(machine, project):
     assert built(project) == [["75", "86"], []]
 
 
+@pytest.mark.large
 def test_a_rescued_program_finds_the_runtime_of_its_toolkit(machine, project, monkeypatch):
     monkeypatch.delenv("LD_LIBRARY_PATH", raising=False)
     add_library(machine.folder / "cuda", "cublas", 13, 7)

@@ -1,5 +1,7 @@
 """A build that lacks several libraries gets them all in one attempt."""
 
+import pytest
+
 from tests.support import patched
 from tests.toolchain.machines import USES_CUBLAS, Machine, add_library
 
@@ -12,6 +14,7 @@ libraries.fetch_components = lambda names, *_, **__: [n for n in names if os.ren
 """
 
 
+@pytest.mark.large
 def test_cmake_gets_every_missing_target_at_once(project, monkeypatch):
     machine = Machine(project, monkeypatch)
     machine.toolkit()

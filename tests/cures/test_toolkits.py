@@ -49,6 +49,7 @@ def test_a_makefile_gets_a_toolkit_that_is_only_installed(machine, project, cuda
     assert release_in(project / "app") == "12.9"
 
 
+@pytest.mark.large
 def test_a_makefile_builds_with_the_wheels_in_a_home_with_a_blank(project, monkeypatch):
     machine = Machine(project, monkeypatch, home="Ann Lee")
     machine.nvcc_wheel()
@@ -67,6 +68,7 @@ def test_with_no_toolkit_the_command_that_fetches_is_shown(machine, project):
     assert not (machine.data / "fetched").exists()
 
 
+@pytest.mark.large
 def test_cuda_chooses_by_hand(machine, project, cuda_12):
     toolkit = machine.toolkit()
     machine.register(cuda_12)
@@ -100,6 +102,7 @@ def test_a_projects_own_gate_chooses_the_toolkit_until_it_is_lifted(machine, pro
     assert machine.starts("app") == "13 13"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("source", "said"),
     [
@@ -116,6 +119,7 @@ def test_a_later_name_of_cccl_names_its_toolkit(machine, project, source, said):
     assert said in machine.declines("nvcc", "-c", "k.cu")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("version", "said"), [(100800, "CUB 1.8.0 in ext/cub, and no toolkit"), (200200, "takes CUDA 12.2 to 12.3")]
 )
@@ -134,6 +138,7 @@ def test_a_mistyped_name_changes_no_toolkit(machine, project, cuda_12):
     assert "attempt 2" not in machine.declines("make")
 
 
+@pytest.mark.large
 def test_headers_of_another_toolkit_get_their_own_nvcc(machine, project, cuda_12):
     machine.toolkit()
     machine.register(cuda_12)
@@ -179,6 +184,7 @@ def pytorch_build(project, body):
     return sys.executable, "setup.py", "build_ext"
 
 
+@pytest.mark.large
 def test_pytorch_for_cuda_12_beside_nvcc_13(machine, project, cuda_12):
     machine.toolkit()
     machine.pytorch("12.6")
@@ -251,6 +257,7 @@ def test_a_compiler_is_fetched_when_no_installed_one_works(machine, project, mon
     assert machine.starts("app") == "13 13"
 
 
+@pytest.mark.large
 def test_a_lifted_gate_holds_until_a_compile_fails(machine, project):
     machine.toolkit()
     project.script("new/g++", 'exec g++ -U__GNUC__ -D__GNUC__=99 "$@"')

@@ -30,6 +30,7 @@ def clang(project):
     return f"clang-14 --target=x86_64-w64-mingw32 -isystem sdk -isystem {MINGW} {STRICT} -fsyntax-only"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(("name", "header"), [("a.cpp", "windows.h"), ("a.c", "objbase.h")])
 def test_small(project, clang, name, header):
     project.write(name, f"#include <{header}>\nstruct pool {{ float small; }};\nint f(void) {{ return max(1, 2); }}\n")

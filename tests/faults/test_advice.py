@@ -100,6 +100,7 @@ def test_each_cause_ends_with_its_one_next_step(project):
     assert "nvccfix run" not in by_hand[0]
 
 
+@pytest.mark.large
 def test_under_run_the_next_step_is_the_command_that_cures(project):
     project.write("a.cpp", "uint32_t x;")
     said = project.run(f"{NVCCFIX} run --forget --no-retry -- g++ -c a.cpp").stderr

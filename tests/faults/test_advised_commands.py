@@ -179,6 +179,7 @@ def test_cmakes_host_compiler(project, too_new_gcc):
     assert_mended(project, "rm -rf build; cmake -B build", PATH=too_new_gcc)
 
 
+@pytest.mark.large
 def test_another_toolkit(project):
     project.write("k.cu", "int f(cudaDeviceProp p) { return p.clockRate; }")
     assert_mended(project, "nvcc -ptx k.cu", folder=Path(conda_nvcc()).parents[1])
@@ -354,6 +355,7 @@ def test_a_packages_own_cuda_libraries(python):
     python.is_mended("python -c 'import jax'")
 
 
+@pytest.mark.large
 def test_two_builds_in_one_folder(python):
     code = "raise ValueError(\"['CUDAExecutionProvider'] does not contain a subset of available providers\")"
     python.publish("onnxruntime-gpu", "1", module="onnxruntime", is_installed=True)
@@ -361,6 +363,7 @@ def test_two_builds_in_one_folder(python):
     python.is_mended("python -c 'import onnxruntime'")
 
 
+@pytest.mark.large
 def test_pytorchs_own_index(python):
     python.publish("torch", "2.7.0")
     python.publish("torch", "2.7.0+cu128", index="cu128")
@@ -405,6 +408,7 @@ def test_a_build_for_the_gpu_in_the_log(python):
     python.is_mended("python -c 'import mmcv'")
 
 
+@pytest.mark.large
 def test_no_build_isolation(python):
     python.publish("torch", "2.7", is_installed=True)
     python.source("ops", "")

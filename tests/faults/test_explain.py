@@ -179,6 +179,7 @@ def test_an_nvcc_that_has_gone_since_cmake_was_told_of_it(project, each_cmake):
     assert explain(log)[0]["rule"] == "wrong-toolkit", log
 
 
+@pytest.mark.large
 def test_headers_of_another_toolkit(project):
     other = conda_nvcc()
     headers = Path(InstalledToolkit(other).header("cuda_runtime.h")).parent

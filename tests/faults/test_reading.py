@@ -28,6 +28,7 @@ def test_every_wording_is_well_formed():
             assert all(word == word.lower() for word in words_of(wording)), wording
 
 
+@pytest.mark.large_variants
 @pytest.mark.parametrize(
     "form",
     [
@@ -143,6 +144,7 @@ def test_a_fault_in_the_middle_of_a_long_noisy_log():
     assert (cause["rule"], cause["line"], cause["count"]) == ("gpu-arch", len(noise) + 1, 20)
 
 
+@pytest.mark.large
 def test_every_message_is_among_the_lines_read_in_the_middle_of_a_long_log(monkeypatch):
     monkeypatch.setattr(excerpt, "_START", 100)
     monkeypatch.setattr(excerpt, "_END", 100)
@@ -164,6 +166,7 @@ def test_a_log_reads_the_same_in_blocks(encoding, monkeypatch):
     assert explain(log.encode(encoding)) == whole
 
 
+@pytest.mark.large
 def test_a_long_log_takes_less_memory_than_its_size(project):
     project.write("log", "g++ -O2 -c some/file.cpp -o file.o\n" * 600_000 + ARCH)
     tracemalloc.start()

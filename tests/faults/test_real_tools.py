@@ -222,6 +222,7 @@ def test_make(project):
         assert_named(output_of(project, f"make {target}"), fault, tool="make")
 
 
+@pytest.mark.large
 def test_meson(project):
     need("pkg-config", "`apt install pkg-config`")
     project.write("meson.build", "project('p')\ndependency('absent_', method: 'pkg-config')\n")
@@ -241,6 +242,7 @@ def test_the_machine_tells_a_missing_library_from_an_unsearched_one(project):
         assert [cause.rule for cause in under_run(log.format(header), nvcc=nvcc)] == [fault], header
 
 
+@pytest.mark.large
 def test_a_build_that_works_despite_its_probes(project):
     need_make()
     project.write("k.cu", MAIN)

@@ -27,6 +27,7 @@ def extension_for_torch(project):
     return USES_TORCH + f"FILES = [f'{project.folder}/made/{{FACT}}/ops.abi3.so']\n"
 
 
+@pytest.mark.large
 def test_wheels_are_kept_apart_by_their_gpus_and_from_a_plain_install(shop):
     shop.sdist("ext", FOR_ARCH)
 
@@ -46,6 +47,7 @@ def test_wheels_are_kept_apart_by_their_gpus_and_from_a_plain_install(shop):
     ]
 
 
+@pytest.mark.large
 def test_a_healthy_install_uses_and_fills_the_users_cache(shop):
     shop.has(f"torch=={OLD}")
     shop.sdist("first")
@@ -74,6 +76,7 @@ def test_a_cached_wheel_for_another_pytorch_is_built_again_and_no_other(shop, pr
     assert (shop.fact("ext"), shop.builds()) == (OLD, [])
 
 
+@pytest.mark.large
 def test_a_requirement_that_is_already_satisfied_follows_a_new_arch(shop, project):
     shop.sdist("ext", library_for_arch(project))
     project.write("requirements.txt", "ext\n")
@@ -84,6 +87,7 @@ def test_a_requirement_that_is_already_satisfied_follows_a_new_arch(shop, projec
     assert not shop.builds()
 
 
+@pytest.mark.large
 def test_it_is_built_again_from_where_it_came(shop, project):
     shop.folder("ext", library_for_arch(project))
     shop.sdist("ext", "FACT = 'a namesake from the index'")
@@ -92,6 +96,7 @@ def test_it_is_built_again_from_where_it_came(shop, project):
     assert shop.fact("ext") == "86"
 
 
+@pytest.mark.large
 def test_a_build_that_would_come_out_the_same_is_not_repeated(uv, project):
     uv.sdist("ext", library_for_arch(project).replace("FACT or 70", "70"))
     assert "attempt 2" not in project.fails(uv.line("ext", "--arch 86"), "no-kernel-image").stderr
@@ -104,6 +109,7 @@ def test_a_ready_made_wheel_is_only_reported(uv, project):
     assert "attempt 2" not in project.fails(uv.line("torch", "--arch 86"), "no-kernel-image").stderr
 
 
+@pytest.mark.large
 def test_uvs_cache_of_a_local_folder(uv, project):
     uv.folder("ext", FOR_ARCH)
     project.write("requirements.txt", "./ext\n")
@@ -112,6 +118,7 @@ def test_uvs_cache_of_a_local_folder(uv, project):
         assert uv.fact("ext") == arch
 
 
+@pytest.mark.large
 def test_what_setuptools_kept_in_a_listed_folder_is_made_old(uv, project):
     """The script does as setuptools does: it keeps an extension that is newer than its source."""
     keeps = """
@@ -131,6 +138,7 @@ FILES = [kept]
     assert (uv.site / "ext/ops.abi3.so").read_bytes() == (project / f"made/{NEW}/ops.abi3.so").read_bytes()
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("flags", ["", pytest.param("-I", marks=pytest.mark.large)])
 def test_the_pip_that_comes_with_python_and_a_python_that_ignores_variables(pip, project, flags):
     pip.take_bundled_pip()
@@ -143,6 +151,7 @@ def test_the_pip_that_comes_with_python_and_a_python_that_ignores_variables(pip,
     assert "No module named 'torch'" in pip.plain("ext").stderr
 
 
+@pytest.mark.large
 def test_a_package_from_an_index_that_left_its_cuda_code_out_is_built_with_it(uv, project, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     project.write("sources/ext/setup.py", "CUDAExtension if torch.cuda.is_available() else CppExtension")

@@ -28,6 +28,7 @@ def test_with_no_pytorch_anywhere_nothing_is_installed(uv, project):
     assert uv.installed() == []
 
 
+@pytest.mark.large
 def test_a_build_may_ask_only_for_the_version(uv):
     uv.has(f"torch=={OLD}")
     uv.folder("ext", "from importlib.metadata import version\nFACT = version('torch')")
@@ -35,6 +36,7 @@ def test_a_build_may_ask_only_for_the_version(uv):
     assert uv.fact("ext") == OLD
 
 
+@pytest.mark.large
 def test_a_build_requirement_on_pytorch_is_met_with_the_installed_one(shop, project):
     shop.has(f"torch=={OLD}")
     shop.folder("ext", USES_TORCH, requires=["torch>=2"])
@@ -46,6 +48,7 @@ def test_a_build_requirement_on_pytorch_is_met_with_the_installed_one(shop, proj
     assert shop.fact("ext") == OLD
 
 
+@pytest.mark.large
 def test_so_it_is_for_a_package_from_an_index_and_the_users_cache_is_spared(shop, project):
     shop.sdist("ext", extension_for_torch(project), requires=["torch"])
     shop.has(f"torch=={OLD}")
@@ -56,6 +59,7 @@ def test_so_it_is_for_a_package_from_an_index_and_the_users_cache_is_spared(shop
     assert shop.fact("ext") == NEW
 
 
+@pytest.mark.large
 def test_a_build_that_requires_another_pytorch_keeps_it_and_is_named(shop):
     shop.has(f"torch=={OLD}")
     shop.folder("ext", USES_TORCH, requires=[f"torch=={NEW}"])
@@ -64,6 +68,7 @@ def test_a_build_that_requires_another_pytorch_keeps_it_and_is_named(shop):
     assert shop.builds() == ["ext"]
 
 
+@pytest.mark.large
 def test_a_package_whose_own_dependency_upgrades_pytorch_is_built_again(shop, project):
     shop.sdist("ext", extension_for_torch(project), dependencies=[f"torch>={NEW}"])
     shop.has(f"torch=={OLD}")
@@ -92,6 +97,7 @@ def test_pips_option_for_another_python(pip, project):
     assert pip.fact("ext") == OLD
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "command", ["uv build --wheel ext", pytest.param("env/bin/python -m build --wheel ext", marks=pytest.mark.large)]
 )

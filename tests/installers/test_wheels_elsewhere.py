@@ -13,6 +13,7 @@ subprocess.run("g++ -shared -fPIC -I{}/include k.cpp -lcublas -o libk.so".split(
 """
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("is_fetched", [True, False])
 def test_a_wheel_that_links_a_fetched_library_names_nvidias_package(project, monkeypatch, is_fetched):
     machine = Machine(project, monkeypatch)

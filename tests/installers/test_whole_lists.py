@@ -23,6 +23,7 @@ def test_pytorch_comes_first_in_the_release_that_the_whole_list_comes_to(shop, p
     assert shop.installed() == ["ext-1", "filelock-1", "fussy-1", f"torch-{OLD}"]
 
 
+@pytest.mark.large
 def test_the_lists_own_options_choose_it(shop, project):
     write_torch(project / "lists/wheels", "2.12.0+cu126")
     shop.folder("ext", USES_TORCH)
@@ -33,6 +34,7 @@ def test_the_lists_own_options_choose_it(shop, project):
     assert (shop.fact("ext"), shop.builds()) == ("2.12.0+cu126", ["ext"])
 
 
+@pytest.mark.large
 def test_an_installed_pytorch_that_the_list_replaces_is_not_built_against(shop, project):
     shop.has(f"torch=={OLD}")
     shop.folder("ext", USES_TORCH)
@@ -40,6 +42,7 @@ def test_an_installed_pytorch_that_the_list_replaces_is_not_built_against(shop, 
     assert (shop.fact("ext"), shop.builds()) == (NEW, ["ext"])
 
 
+@pytest.mark.large
 def test_a_list_with_hashes(shop, project):
     shop.sdist("ext", USES_TORCH)
     lines = [
@@ -52,6 +55,7 @@ def test_a_list_with_hashes(shop, project):
     assert shop.fact("ext") == OLD
 
 
+@pytest.mark.large
 def test_the_first_step_removes_nothing_and_a_dry_run_has_none(uv, project):
     uv.folder("ext", USES_TORCH + "assert not BUILDS")
     write_wheel(project / "index", "mine", "1", {"mine.py": ""})
@@ -63,6 +67,7 @@ def test_the_first_step_removes_nothing_and_a_dry_run_has_none(uv, project):
     assert uv.installed() == ["filelock-1", "mine-1", f"torch-{OLD}"]
 
 
+@pytest.mark.large
 def test_arch_reaches_a_pytorch_that_has_only_just_come(uv):
     uv.folder("ext", "import os, torch\nFACT = os.environ['TORCH_CUDA_ARCH_LIST']")
     assert "attempt 3" not in uv.installs("torch ./ext", "--arch 8.6")
@@ -75,6 +80,7 @@ def app(uv, project, monkeypatch):
     return uv
 
 
+@pytest.mark.large
 def test_uv_sync_and_then_uv_by_itself(app, project):
     app.folder("ext", USES_TORCH)
     text = project.write("pyproject.toml", f'{APP}dependencies = ["torch<2.14", "ext"]\n{SOURCES}').read_text()
@@ -92,6 +98,7 @@ def test_uv_sync_and_then_uv_by_itself(app, project):
     assert (app.fact("ext", ".venv"), app.installed(".venv")) == (OLD, ["ext-1", "filelock-1", f"torch-{OLD}"])
 
 
+@pytest.mark.large
 def test_uv_sync_takes_pytorch_from_the_index_of_the_chosen_extra(app, project):
     app.folder("ext", USES_TORCH, requires=["torch"])
     indexes = ""
@@ -111,6 +118,7 @@ def test_uv_sync_takes_pytorch_from_the_index_of_the_chosen_extra(app, project):
     assert (app.fact("ext", ".venv"), app.builds()) == ("2.12.0+cu126", ["ext"])
 
 
+@pytest.mark.large
 def test_uv_add_in_a_member_of_a_workspace(app, project):
     app.sdist("ext", USES_TORCH)
     project.write("pyproject.toml", '[tool.uv.workspace]\nmembers = ["parts/*"]\n')

@@ -28,6 +28,7 @@ def builds_thrice(project, cache, **variables):
     return objects
 
 
+@pytest.mark.large
 def test_ccache_hits_and_misses_when_a_repair_changes(project):
     need("ccache", "`apt install ccache`")
     first, second, third = builds_thrice(project, "ccache", CCACHE_DIR=project / "ccache")
@@ -63,6 +64,7 @@ def test_sccache_in_a_makefile_hits_under_run(project):
     assert (counts["cache_hits"]["counts"]["CUDA"], counts["cache_misses"]["counts"]["CUDA"]) == (1, 2)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("way_in", ["launcher", "run"])
 def test_two_build_folders_share_one_remote_store(project, way_in):
     need("ccache", "`apt install ccache`")

@@ -73,6 +73,7 @@ def test_ten_thousand_arguments_are_within_the_limits(project):
     assert plan(["nvcc", *(rf"-Ia\{n}" for n in range(10_000)), "-c", "k.cu"]).argv[10_000] == "-Ia/9999"
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("words", "limit", "status"),
     [

@@ -32,6 +32,7 @@ LINE = [NVCCFIX, "fake/nvcc", "-optf", "flags.rsp", "-c", "k.cu"]
 RIGHT = "-Ia/b\n-arch=sm_75\n-c\nk.cu\n"
 
 
+@pytest.mark.large
 def test_64_parallel_calls_share_a_file_a_log_and_a_cold_cache(project):
     environment = {**os.environ, "NVCCFIX_LOG": "log"}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
@@ -114,6 +115,7 @@ def test_a_toolkit_upgraded_in_place(project):
         assert project.succeeds([NVCCFIX, nvcc, "-arch=sm_50", "k.cu"]).stdout == f"-arch=sm_{oldest}\n"
 
 
+@pytest.mark.large
 def test_a_compiler_upgraded_in_place(project):
     for major, is_replaced in ((12, False), (99, True), (12, False)):
         compiler = project.script("tools/g++", f'exec g++ -U__GNUC__ -D__GNUC__={major} "$@"')
@@ -142,6 +144,7 @@ def test_a_rule_that_raises(project):
     assert "ZeroDivisionError" in done.stderr
 
 
+@pytest.mark.large
 def test_odd_install_data_and_build_paths(project):
     need_make()
     install = project / f'{ODD}"'
@@ -172,6 +175,7 @@ def test_the_cache_is_private_and_a_shared_one_is_refused(project):
     assert not os.listdir(cache)
 
 
+@pytest.mark.large
 def test_nothing_is_run_from_the_working_folder(project):
     for name in ("nvcc", "nvidia-smi", "g++-15", "cmake", "python"):
         project.script(name, f"touch {project / 'ran'}")
@@ -181,6 +185,7 @@ def test_nothing_is_run_from_the_working_folder(project):
     assert not (project / "ran").exists()
 
 
+@pytest.mark.large
 def test_logs_caches_and_stand_ins_hold_no_copy_of_the_environment(project):
     variables = {"TOKEN": "hunter2", "PATH": f"{os.environ['PATH']}:/hunter2", "XDG_DATA_HOME": project / "data"}
     project.succeeds(f"{NVCCFIX} run --log log -- nvcc -arch=sm_50 -ccbin gcc-6 -E k.cu", **variables)

@@ -50,6 +50,7 @@ def test_several_doors_announce_and_log_once(project, doors):
     assert len(project.logged("log")) == 1
 
 
+@pytest.mark.large
 def test_as_cmakes_compiler(project):
     project.cmake_project("add_library(k k.cu)")
     project.cmake_is_rescued(
@@ -79,12 +80,14 @@ def linked_nvcc(project):
     return project / "bin/nvcc"
 
 
+@pytest.mark.large
 def test_an_nvcc_behind_a_link_is_explained_and_run_by_its_real_path(project, linked_nvcc):
     log = project.fails([linked_nvcc, "-c", "k.cu"], "cuda_runtime.h").stderr
     assert "through a link" in project.succeeds(f"{NVCCFIX} explain", input=log).stdout
     project.succeeds(f"{STAND_IN} -c k.cu", NVCCFIX_NVCC=linked_nvcc)
 
 
+@pytest.mark.large
 def test_the_module_runs_an_nvcc_behind_a_link_by_its_real_path(project, linked_nvcc):
     project.cmake_project("add_library(k k.cu)")
     project.cmake_is_rescued("find CUDA library root", f"-DCMAKE_CUDA_COMPILER={linked_nvcc}")

@@ -68,6 +68,7 @@ def test_a_plain_build_works_and_undoing_restores_the_shell(old, name):
     assert not (old / "x").exists()
 
 
+@pytest.mark.large
 def test_it_takes_the_last_runs_cures_and_needs_no_temporary_or_cached_file(old):
     (old / "nvccfix.toml").unlink()
     old.write("k.cu", CLOCK + "#ifndef MINE\n#error\n#endif\n")
@@ -106,6 +107,7 @@ def test_undoing_keeps_what_the_user_has_changed_since(old):
     assert not [name for name in after if name.startswith("NVCCFIX") and name not in os.environ]
 
 
+@pytest.mark.large
 def test_a_run_in_such_a_shell_gives_another_project_none_of_its_cures(old):
     old.write("other/m.cpp", "#include <cuda_runtime_api.h>\nint f() { return 1; }")
     old.write(
@@ -120,6 +122,7 @@ def test_a_run_in_such_a_shell_gives_another_project_none_of_its_cures(old):
     assert "applies the cures itself" in said
 
 
+@pytest.mark.large
 def test_another_toolkit_reaches_the_prompt_and_a_makefile_that_names_its_own(old, monkeypatch):
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{os.path.dirname(conda_nvcc())}")
     old.makefile(f"{shutil.which('nvcc')} --version")
@@ -135,6 +138,7 @@ def test_a_folder_that_was_configured_there_can_be_taken_on_by_a_run(old):
     old.succeeds("cmake --build b --clean-first")
 
 
+@pytest.mark.large
 def test_a_data_folder_with_a_blank_gets_stand_ins_and_no_alias(old, monkeypatch):
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{os.path.dirname(conda_nvcc())}")
     (old / "scratch").mkdir()

@@ -205,6 +205,7 @@ def test_what_is_no_recipe_is_refused(project, content, reason):
         read_saved("r")
 
 
+@pytest.mark.large
 def test_a_wrong_file_stops_the_run_before_the_build(project):
     project.write("nvccfix.toml", GOOD.replace("format = 1", "format = 9"))
     done = project.fails([NVCCFIX, "run", "--", "touch", "built"], "nvccfix.toml:2: this recipe is from a later")

@@ -130,6 +130,7 @@ def commands(project):
     return {name: re.sub(folders, "FOLDER", text) for name, text in found.items()}
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("kind", ["make", *(pytest.param(kind, marks=pytest.mark.large) for kind in ("cmake", "pip"))])
 def test_another_user_replays_it_offline_from_a_read_only_store(world, kind):
     first, saver, steps = world.checkout("first", kind), world.user("saver"), KINDS[kind][2]
@@ -188,6 +189,7 @@ def test_a_pin_is_not_met_by_another_download(world):
     assert (f"from {store}/fetched/curand-13.0-2/" in said, "keep that folder" in said) == (True, False), said
 
 
+@pytest.mark.large
 def test_another_projects_toolkit_is_not_offered(project, monkeypatch):
     machine = Machine(project, monkeypatch)
     root = machine.fetched("toolkit", (13, 0))

@@ -36,6 +36,7 @@ def test_it_replays_for_another_user_also_in_a_script(saved):
     saved.fails(f"{NVCCFIX} run --disable removed-cuda-api -- make", NO_CLOCK, **another_user(saved))
 
 
+@pytest.mark.large
 def test_an_edit_beats_what_is_remembered(saved):
     (saved / "nvccfix.toml").rename("whole.toml")
     saved.write("nvccfix.toml", "format = 1\n")
@@ -47,11 +48,13 @@ def test_an_edit_beats_what_is_remembered(saved):
     assert "removed-cuda-api" not in nvccfix(saved, "run --no-recipe -- true")
 
 
+@pytest.mark.large
 def test_forgetting_leaves_the_file(saved):
     said = nvccfix(saved, "run --forget -- make")
     assert ("nvccfix.toml stays" in said, FROM_FILE in said, "attempt 2" in said) == (True, True, False)
 
 
+@pytest.mark.large
 def test_a_project_that_has_been_fixed_builds_as_it_does_unaided(saved):
     saved.write("m.cpp", CLOCK.replace("clockRate", "major"))
     saved.succeeds("make")
@@ -62,6 +65,7 @@ def test_a_project_that_has_been_fixed_builds_as_it_does_unaided(saved):
     saved.fails(f"{NVCCFIX} save", "nothing to save")
 
 
+@pytest.mark.large
 def test_a_machine_without_the_need_passes_it_over_and_saves_it_again(saved):
     text, user = (saved / "nvccfix.toml").read_text(), another_user(saved)
     saved.makefile("nvcc -c m.cpp -Wno-deprecated-gpu-targets")
@@ -79,6 +83,7 @@ def test_a_need_that_cannot_be_met_is_passed_over_and_grants_no_download(old):
     assert ("going without the cure missing-cuda-library" in said, "if you allow it" in said) == (True, True)
 
 
+@pytest.mark.large
 def test_a_need_that_breaks_the_build_is_dropped_and_pointed_out(old):
     old.write("m.cpp", "static_assert(__cplusplus < 202002L);")
     old.makefile("g++ -std=c++17 -c m.cpp")
@@ -87,6 +92,7 @@ def test_a_need_that_breaks_the_build_is_dropped_and_pointed_out(old):
     old.fails(f"{NVCCFIX} save", "nvccfix.toml is left as it is")
 
 
+@pytest.mark.large
 def test_fetching_passes_over_what_no_download_gives(old):
     old.fails(f"{NVCCFIX} toolchains fetch", "there is no nvccfix.toml here")
     old.write(
@@ -97,6 +103,7 @@ def test_fetching_passes_over_what_no_download_gives(old):
     assert old.run(f"{NVCCFIX} toolchains fetch --recipe r.toml").returncode == 1
 
 
+@pytest.mark.large
 def test_only_a_recipe_is_replaced_and_an_edited_one_is_kept(saved, capsys):
     path = saved / "nvccfix.toml"
     text = path.read_text()
@@ -116,6 +123,7 @@ def test_only_a_recipe_is_replaced_and_an_edited_one_is_kept(saved, capsys):
     assert save_recipe("no/folder") == 1
 
 
+@pytest.mark.large
 def test_its_own_file_is_brought_up_to_date_with_no_copy(saved):
     nvccfix(saved, "run --enable missing-include --define KEY=secret --arch 8.6 -- make")
     nvccfix(saved, "run -- true")
@@ -125,6 +133,7 @@ def test_its_own_file_is_brought_up_to_date_with_no_copy(saved):
     assert "secret" not in (saved / "nvccfix.toml").read_text()
 
 
+@pytest.mark.large
 def test_repairs_are_listed_with_their_place_until_the_project_is_fixed(old):
     need_make()
     rules = "k.ii: k.cu\n\tnvcc -E $(FLAGS) k.cu -o k.ii\n"
@@ -142,6 +151,7 @@ def test_repairs_are_listed_with_their_place_until_the_project_is_fixed(old):
     old.fails(f"{NVCCFIX} save", "nothing to save")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("option", ["--cuda 12", "--nvcc {}"])
 def test_the_toolkit_that_the_user_chose_is_saved(old, monkeypatch, option):
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{os.path.dirname(conda_nvcc())}")
@@ -154,6 +164,7 @@ def test_the_toolkit_that_the_user_chose_is_saved(old, monkeypatch, option):
     assert "release 13.0" in (old / "release").read_text()
 
 
+@pytest.mark.large
 def test_a_configured_folder_keeps_the_release_of_an_option_or_a_recipe(old, monkeypatch):
     monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{os.path.dirname(conda_nvcc())}")
     old.cmake_project("add_custom_target(release ALL nvcc --version)", languages="NONE")
@@ -164,12 +175,14 @@ def test_a_configured_folder_keeps_the_release_of_an_option_or_a_recipe(old, mon
         nvccfix(old, "save r.toml", **user)
 
 
+@pytest.mark.large
 def test_a_failed_run_is_saved_with_a_warning(old):
     old_project(old).write("m.cpp", CLOCK + "#error more\n")
     old.run(f"{NVCCFIX} run -- make")
     assert "the last run failed" in nvccfix(old, "save")
 
 
+@pytest.mark.large
 def test_a_package_with_no_folder_is_saved_where_it_was_built(old):
     pip = f"{sys.executable} -m pip install --no-index --dry-run pytest"
     nvccfix(old, f"run --enable missing-include -- {pip}")

@@ -85,6 +85,7 @@ def test_the_named_gpus_get_code(project, flags, arch, expected):
     assert images(project, f"nvcc {flags} k.cu", arch=arch) == expected
 
 
+@pytest.mark.large
 def test_the_object_really_holds_the_code(project, each_nvcc):
     assert project.succeeds(f"{NVCCFIX} --arch 86,100a {each_nvcc} {SM_90} -c k.cu").stderr == ""
     assert sorted(device_code_in("k.o")[0].codes) == [("sm", "100a"), ("sm", "86"), ("sm", "90")]
@@ -133,6 +134,7 @@ def test_native(project):
     assert "found no GPU" in announced(plan("nvcc -c k.cu", arch="native", toolchain=WithGpus()))
 
 
+@pytest.mark.large
 def test_a_device_link_gets_machine_code(project, objects):
     project.succeeds(f"{NVCCFIX} nvcc -arch=sm_86 -dlink a.o b.o -o link.o", NVCCFIX_ARCH="120")
     assert linked_kernels(project / "link.o") == {"86", "120"}
@@ -155,6 +157,7 @@ def test_an_object_without_the_code_is_named(project, objects):
     assert "a.o has no code for sm_75" in announced(made)
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("inputs", ["a.o b.o", "liba.a", "libthin.a", "host.o -L. -la", "liba.a libdefault.a"])
 def test_a_device_link_follows_its_objects(project, objects, inputs):
     project.write("host.cpp", "")

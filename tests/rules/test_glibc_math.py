@@ -26,6 +26,7 @@ def is_repaired(line, **options):
     return "glibc-math" in [finding.rule for finding in plan(line, **options).findings]
 
 
+@pytest.mark.large_variants
 @pytest.mark.parametrize("option", ["-I {}", "-isystem {}", "-Xcompiler -isystem,{}"])
 def test_new_declarations(project, option):
     shutil.copytree(MODEL, project / "libc")
@@ -44,6 +45,7 @@ def test_what_never_meets_the_clash(project, rest):
     assert not is_repaired(f"nvcc -isystem {MODEL} {rest}")
 
 
+@pytest.mark.large
 def test_a_c_library_without_the_functions(project):
     project.write("libc/bits/mathcalls.h", "#include_next <bits/mathcalls.h>\n")
     if project.run("nvcc -cuda k.cu").returncode:
@@ -59,6 +61,7 @@ def test_a_project_with_its_own_way_round(project):
     assert_untouched(f"nvcc -Ifix -isystem {MODEL} -c k.cu")
 
 
+@pytest.mark.large
 def test_installed_under_a_path_with_blanks(project):
     shutil.copytree(PACKAGE, project / "my tools, new/nvccfix", ignore=shutil.ignore_patterns("__pycache__"))
     project.write("t.cu", "texture<float> t;\nuint32_t f(cudaDeviceProp p) { return p.clockRate; }")

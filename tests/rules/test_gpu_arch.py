@@ -46,12 +46,14 @@ def test_with_none_left_the_oldest_is_built_with_ptx(project, each_nvcc, oldest,
     assert images(project, each_nvcc, flags) == {("elf", oldest), ("ptx", oldest)}
 
 
+@pytest.mark.large
 def test_a_too_new_target_gets_ptx(project, each_nvcc):
     flags = "-gencode arch=compute_130,code=sm_130"
     project.is_rescued(f"{each_nvcc} {flags} -c k.cu", "Unsupported gpu architecture")
     assert images(project, each_nvcc, flags) == {("ptx", "121")}
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("arch", ["sm_35", "sm_130"])
 def test_compile_and_device_link_agree(project, each_nvcc, arch):
     project.write("a.cu", "__device__ int twice(int x) { return 2 * x; }\n")

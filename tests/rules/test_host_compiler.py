@@ -62,6 +62,7 @@ def test_a_compiler_that_failed_is_used_once_its_files_are_back(project):
     assert project.succeeds(line).stderr == ""
 
 
+@pytest.mark.large
 def test_a_candidate_that_failed_is_tried_again(project):
     compiler = project.script("bin/g++-15", f'[ -n "$LOADED" ] || exit 127\nexec {shutil.which("g++")} "$@"')
     line, path = [NVCCFIX, shutil.which("nvcc"), "-E", "k.cu"], path_with_only(project)
@@ -69,6 +70,7 @@ def test_a_candidate_that_failed_is_tried_again(project):
     assert f"using {compiler}" in project.succeeds(line, PATH=path, LOADED=1).stderr
 
 
+@pytest.mark.large
 def test_debians_gcc_script_finds_no_compiler(project):
     """Under CUDA 11.8 that message is all there is: nvcc adds none of its own."""
     project.script("bin/gcc", "echo 'ERROR: No supported gcc/g++ host compiler found.' >&2; exit 1")
@@ -85,6 +87,7 @@ def test_a_candidate_that_fails_the_test_compile_is_passed_over(project):
     assert str(broken) not in done.stderr
 
 
+@pytest.mark.large
 def test_condas_compiler_is_found(project):
     compiler = project.script(f"env/bin/{os.uname().machine}-conda-linux-gnu-g++", f'exec {shutil.which("g++")} "$@"')
     line = [NVCCFIX, shutil.which("nvcc"), "-E", "k.cu"]

@@ -28,6 +28,7 @@ def test_on_the_command_line(project, flags):
     assert project.is_rescued(["nvcc", *flags, "-E", "k.cu"], "No such file").stderr == ""
 
 
+@pytest.mark.large
 def test_trailing(project):
     project.is_rescued(["nvcc", "-Isdk/include\\", "-c", "k.cu"], "Unterminated quoted string")
 

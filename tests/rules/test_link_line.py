@@ -143,6 +143,7 @@ def test_other_flags_that_depend_on_their_place(project, libraries, flags):
     assert behaviour(project, "app") == behaviour(project, "expected")
 
 
+@pytest.mark.large
 def test_moved_libraries_still_reach_the_device_link(project):
     project.write("a.cu", "__device__ int twice(int x) { return 2 * x; }\n")
     project.write("b.cu", "__device__ int twice(int);\n__global__ void k(int *p) { *p = twice(*p); }\nint main() {}\n")

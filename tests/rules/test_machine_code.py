@@ -35,6 +35,7 @@ def flags(line, cuda, gpus=(), driver=None, **options):
     return " ".join(word for word in repaired(f"nvcc {line} k.cu", toolchain=toolchain, **options) if "_" in word)
 
 
+@pytest.mark.large
 def test_a_repaired_object_has_machine_code_for_the_local_gpu(project):
     project.fails("nvcc -arch=sm_35 -c k.cu", "Unsupported gpu architecture")
     project.succeeds(plan("nvcc -arch=sm_35 -c k.cu", toolchain=Real().having(86)).argv)

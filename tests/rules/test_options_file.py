@@ -33,6 +33,7 @@ def test_an_at_file_keeps_gccs_quoting(project):
     assert 'begin "x y" 2 end' in project.is_rescued("nvcc @flags.rsp -E k.cu", "fatal").stdout
 
 
+@pytest.mark.large
 def test_string_defines_in_cmakes_forced_response_file(project):
     project.write("k.cu", 'static_assert(sizeof(ONE) == 4 && sizeof(TWO) == 2, "");\n')
     project.cmake_project('add_library(k k.cu)\ntarget_compile_definitions(k PRIVATE ONE="x y" TWO="z")')

@@ -15,6 +15,7 @@ def test_it_links(project, nvcc):
     project.succeeds("./app")
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("flags", ["-cudart shared", "-cudart none -lcudart"])
 def test_it_links_the_shared_runtime(project, nvcc, flags):
     library = toolbox.WHEEL_TOOLKIT / "lib"

@@ -38,6 +38,7 @@ def test_cuda_11_is_the_last_update_of_the_newest_whole_release(fetcher):
     assert all((root / name).exists() for name in ("lib64/cuda_cudart", "lib64/cuda_cccl", "LICENSE-cuda_nvcc"))
 
 
+@pytest.mark.large
 def test_the_archives_have_a_release_that_the_other_sources_lack(fetcher):
     offer_toolkit(fetcher.mirror, "13.3.1", cccl="cccl", more=["cuda_crt", "libnvvm"])
     fetcher.fetch("fetch_toolkit((13, 3), True)")

@@ -69,6 +69,7 @@ def test_only_what_is_needed_is_downloaded_and_only_once(fetcher):
     assert names == ["libcusolver-dev", "libcusparse", "libcusparse-dev", "libnvjitlink-dev"]
 
 
+@pytest.mark.large
 def test_the_newest_toolkit_that_solves_is_taken(fetcher):
     fetcher.mirror.conda("cuda-version", "12.6")
     fetcher.mirror.conda("cuda-nvcc-impl", "12.6.85", {"bin/nvcc": ""}, ["cuda-version 12.6.*"])
@@ -78,6 +79,7 @@ def test_the_newest_toolkit_that_solves_is_taken(fetcher):
     assert "it is not offered. Try: NVIDIA's installer" in fetcher.fetch("fetch_toolkit((12, 9), True)", status=1)
 
 
+@pytest.mark.large
 def test_without_rattler_wheels_serve_at_the_pins_of_an_update_that_is_whole(fetcher):
     for update in ("0", "1"):
         fetcher.mirror.wheel("cuda-toolkit", f"12.9.{update}", requires=[f"nvidia-curand-cu12==10.{update}.*"])
@@ -87,6 +89,7 @@ def test_without_rattler_wheels_serve_at_the_pins_of_an_update_that_is_whole(fet
     assert "('nvidia-curand-cu12 10.0.5',)" in said
 
 
+@pytest.mark.large
 def test_a_python_without_pip_fetches_too(fetcher):
     if not list(Path(os.__file__).parent.glob("ensurepip/_bundled/pip-*.whl")):
         fetcher.variables["PATH"] = f"{Path(sys.executable).parent}:{fetcher.variables['PATH']}"
@@ -95,6 +98,7 @@ def test_a_python_without_pip_fetches_too(fetcher):
     assert fetcher.stored() == ["nccl-12"]
 
 
+@pytest.mark.large
 def test_uvs_index_is_obeyed_and_its_hashes_checked(fetcher, uv_folder, dead_url):
     variables = fetcher.variables
     variables.update(UV_DEFAULT_INDEX=variables["PIP_INDEX_URL"], PIP_INDEX_URL=dead_url, UV_NO_CACHE="1")
@@ -119,6 +123,7 @@ def test_a_placeholder_is_refused(fetcher):
     assert fetcher.stored() == []
 
 
+@pytest.mark.large
 def test_no_network_is_named_without_the_password(fetcher, dead_url):
     url = dead_url.replace("//", "//me:hunter2@")
     fetcher.variables.update(CONDA_CHANNEL_ALIAS=url, PIP_INDEX_URL=url, NVCCFIX_CUDA_REDIST=url)
@@ -206,6 +211,7 @@ def test_condas_proxy_is_used(fetcher, dead_url):
     assert all(path.startswith(dead_url) for path in fetcher.mirror.requests)
 
 
+@pytest.mark.large
 def test_a_private_certificate_is_trusted_only_when_named(project):
     openssl = f"{need('openssl', '`apt install openssl`')} req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
     project.succeeds(f"{openssl} -subj /CN=ca -keyout ca.key -out ca.pem -addext keyUsage=keyCertSign")

@@ -30,6 +30,7 @@ def assert_is_mended(fetcher, call):
     assert (lost.read_text(), edited.read_text(), len(fetcher.stored())) == ("20", "the user's patch", 1)
 
 
+@pytest.mark.large
 @QUICK_SOURCES
 def test_lost_files_come_back_from_the_same_packages(fetcher, call):
     offer_more(fetcher, 20)

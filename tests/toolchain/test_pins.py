@@ -29,6 +29,7 @@ def with_wrong_hash(pin):
     return {**pin, "packages": [f"{pin['packages'][0].partition(' sha256')[0]} sha256:{'0' * 64}"]}
 
 
+@pytest.mark.large
 @QUICK_SOURCES
 def test_a_pin_gives_the_same_files_and_a_wrong_hash_none(fetcher, call):
     pin = pin_from(fetcher, call)

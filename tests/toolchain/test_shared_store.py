@@ -68,6 +68,7 @@ def test_a_program_from_a_read_only_store_needs_nothing_else_of_ours(project, st
     assert [text in (project / "app").read_bytes() for text in (b"other home", b"/mine")] == [False, True]
 
 
+@pytest.mark.large
 def test_an_unwritable_folder_names_the_way_out(project, store, nvcc):
     (home := project / "locked").mkdir()
     project.succeeds(["chmod", "-R", "a-w", store, home])
@@ -103,6 +104,7 @@ def test_another_platforms_download_is_neither_used_nor_replaced(fetcher):
     assert fetcher.stored() == ["nvjpeg-11.7", "nvjpeg-11.7-2"]
 
 
+@pytest.mark.large
 def test_what_else_lies_in_the_store_is_left_alone(project, store, fetcher):
     mine = [project.write(store / name, "mine") for name in ("fetched/nvjpeg-11.7/notes", "views/page/view.json")]
     variables = {**fetcher.variables, "NVCCFIX_STORE": str(store)}

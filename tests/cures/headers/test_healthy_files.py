@@ -80,6 +80,7 @@ def test_the_trial_ends_where_the_compiler_is_nvccfix_again(project):
     project.succeeds(f"{NVCCFIX} --enable missing-include bin/gcc -c a.c")
 
 
+@pytest.mark.large
 def test_a_file_that_lacks_a_header_keeps_its_settings(project):
     limit = "#define LIMIT std::numeric_limits<int>::is_iec559\n"
     project.write("a.cpp", f"#define _GLIBCXX_ASSERTIONS\n{limit}{CHECKED}")

@@ -55,6 +55,7 @@ attribute 114
 """
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "compiler",
     [
@@ -73,6 +74,7 @@ def test_old_calls_reach_the_new_runtime(project, include, mock, compiler):
     assert run_mocked(project, mock, "calls.o") == CALLS
 
 
+@pytest.mark.large
 def test_a_projects_own_atomic_add_wins_and_other_files_keep_cudas(project):
     kernel = "__global__ void k(double* d, float* f) { atomicAdd(d, 1.f); atomicAdd(f, 1); }\n"
     own = "{ return __longlong_as_double(atomicCAS((unsigned long long*)a, 0, __double_as_longlong(v))); }"
@@ -278,6 +280,7 @@ def test_the_old_fields_are_a_part_and_are_filled_without_it(project, include, m
     run_mocked(project, mock, "fill.o", "read.o")
 
 
+@pytest.mark.large
 def test_device_code_builds_with_masks_and_ranks_overloads_as_before(project):
     line = f"nvcc -ptx {OLD_CODE}/programs/warps.cu {OLD_CODE}/programs/intrinsics.cu"
     project.fails(line, '"__shfl_up" is undefined')

@@ -26,6 +26,7 @@ def switches(project, source, options=""):
     return {word.removeprefix("-DNVCCFIX_") for word in argv if word.startswith("-DNVCCFIX_")}
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("cuda", "options"),
     [
