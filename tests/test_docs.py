@@ -44,6 +44,7 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
+@pytest.mark.large
 def test_the_github_workflow_is_valid(project):
     actionlint = need(toolbox.CONDA_TOOLS / "bin/actionlint", "micromamba, which fetches actionlint")
     project.succeeds([actionlint, toolbox.ROOT / ".github/workflows/examples.yml"])

@@ -123,6 +123,7 @@ def test_the_gpus_of_arch_are_compared_with_the_toolkit(examine):
     assert "not for sm_70" in str(examine(NVCCFIX_ARCH="70")["caveats"])
 
 
+@pytest.mark.large
 def test_a_driver_of_an_earlier_minor_release_lacks_only_ptx(examine):
     report = examine(driver="12.4", CUDACXX=conda_nvcc())
     assert "not its PTX" in str(report["findings"])
@@ -164,6 +165,7 @@ def test_the_active_python_lends_libraries_and_the_rest_is_missing(project, exam
     assert any(row["subject"] == "PyTorch" and row["ok"] for row in report["rows"])
 
 
+@pytest.mark.large
 def test_cuda_chooses_the_toolkit_of_a_conda_environment(examine):
     conda_nvcc()
     rows = examine(NVCCFIX_CUDA="12", CONDA_PREFIX=toolbox.CONDA_TOOLKIT)["rows"]

@@ -85,6 +85,7 @@ def test_a_command_that_may_work_stays(project, flags, source):
     assert_untouched(f"nvcc {flags} -c k.cu", enable="cxx-standard")
 
 
+@pytest.mark.large
 def test_libraries_that_accept_the_standard_change_nothing(project):
     project.write("k.cu", THRUST)
     assert_untouched(f"{conda_nvcc()} -std=c++14 -c k.cu", enable="cxx-standard")

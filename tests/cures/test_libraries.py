@@ -190,6 +190,7 @@ def test_nvmls_stub_is_made_from_its_header(machine, project):
     assert "[libnvidia-ml.so.1]" in machine.dynamic_section("app")
 
 
+@pytest.mark.large
 def test_condas_linker_is_passed_over(machine, project):
     """conda's real ld does not look in the system's folders for what libhelp.so needs."""
     (project / "compiler_compat").mkdir()

@@ -31,6 +31,7 @@ def release_in(path):
     return re.search(r"release (\d+\.\d+)", path.read_text())[1]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     "makefile",
     [
@@ -49,7 +50,6 @@ def test_a_makefile_gets_a_toolkit_that_is_only_installed(machine, project, cuda
     assert release_in(project / "app") == "12.9"
 
 
-@pytest.mark.large
 def test_a_makefile_builds_with_the_wheels_in_a_home_with_a_blank(project, monkeypatch):
     machine = Machine(project, monkeypatch, home="Ann Lee")
     machine.nvcc_wheel()
@@ -79,6 +79,7 @@ def test_cuda_chooses_by_hand(machine, project, cuda_12):
     assert "CUDA 12.4" in machine.declines("make", "-B", options=["--cuda", "12.4"])
 
 
+@pytest.mark.large
 def test_code_that_needs_a_newer_toolkit_gets_it(machine, project, cuda_12):
     machine.on_path(cuda_12 / "bin")
     machine.nvcc_wheel()
@@ -130,6 +131,7 @@ def test_a_projects_own_cub_is_named(machine, project, version, said):
     assert said in machine.declines("nvcc", "-Iext", "-E", "k.cu", "-o", "k.ii")
 
 
+@pytest.mark.large
 def test_a_mistyped_name_changes_no_toolkit(machine, project, cuda_12):
     machine.on_path(cuda_12 / "bin")
     machine.nvcc_wheel()

@@ -229,6 +229,7 @@ def test_meson(project):
     assert_named(output_of(project, "meson setup build"), "missing-dependency", tool="meson")
 
 
+@pytest.mark.large
 def test_the_machine_tells_a_missing_library_from_an_unsearched_one(project):
     log = "a.cpp:1:10: fatal error: {}: No such file or directory"
     nvcc_13, nvcc_12 = shutil.which("nvcc"), conda_nvcc()

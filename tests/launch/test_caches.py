@@ -36,6 +36,7 @@ def test_ccache_hits_and_misses_when_a_repair_changes(project):
     assert ccache_counts(project, CCACHE_DIR=project / "ccache") == (1, 2)
 
 
+@pytest.mark.large
 def test_sccache_hits_and_misses_when_a_repair_changes(project):
     sccache = need(toolbox.CONDA_TOOLS / "bin/sccache", "micromamba, which fetches sccache")
     variables = {"SCCACHE_DIR": project / "sccache", "SCCACHE_SERVER_UDS": project / "socket"}

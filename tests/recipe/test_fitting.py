@@ -33,6 +33,7 @@ def with_12():
     return {"nvcc": conda_nvcc(), "own_nvcc": conda_nvcc()}
 
 
+@pytest.mark.large
 def test_headers_are_for_a_toolkit_that_lacks_the_names(project, with_12):
     project.write("m.cpp", "p.clockRate")
     assert not reason(project, CLOCK)
@@ -49,6 +50,7 @@ def test_a_need_goes_with_its_text_but_not_with_its_file(project):
     assert found.passed_over[CLOCK] == "m.cpp no longer has clockRate"
 
 
+@pytest.mark.large
 def test_a_toolkit_replaces_this_machines_own_unless_that_fits(project, with_12):
     older, there = Toolkit(newest=(12, 9), instead_of=(13, 4)), Machine((12, 9), (13, 4))
     assert fitted(project, older, there=there).recipe.find(Toolkit).instead_of == (13, 0)
@@ -95,6 +97,7 @@ def test_fewer_jobs_are_for_a_machine_that_is_about_as_small(project, monkeypatc
     assert "16 GiB" in reason(project, needs.Jobs(), there=Machine(memory_gib=8))
 
 
+@pytest.mark.large
 def test_old_policies_are_for_cmake_4(project):
     cmake = {name: need(str(toolbox.cmake_release(name)), "`python -m tools.test`") for name in ("oldest", "newest")}
     assert not reason(project, needs.OldCMakePolicies(), command=[cmake["newest"]])

@@ -23,6 +23,7 @@ def sources(nvcc):
     return {name: part.place.source for name, part in survey(str(nvcc), sys.executable).elsewhere.items()}
 
 
+@pytest.mark.large
 def test_toolkits_are_found_in_order_and_once(machine, monkeypatch):
     assert found_toolkits(sys.executable) == []
     machine.register(Path(conda_nvcc()).parent.parent)

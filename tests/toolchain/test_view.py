@@ -122,6 +122,7 @@ def test_builds_can_assemble_one_view_at_once(machine):
     assert [path for path in root.glob("*/*") if path.suffix == ".tmp" or not path.exists()] == []
 
 
+@pytest.mark.large
 def test_a_conda_environments_other_programs_and_libraries_stay_out(machine):
     view = view_of(conda_nvcc())
     assert not [*view.root.glob("bin/*g++"), *view.root.glob("lib64/libstdc++*"), *view.root.glob("include/zstd.h")]
@@ -134,6 +135,7 @@ def test_a_program_does_not_load_a_conda_environments_other_libraries(machine):
     assert (view.homes["cudnn"], view.homes["cudart"]) == (view.runtime, str(nvcc.parent.parent / "lib64"))
 
 
+@pytest.mark.large
 def test_the_stub_has_the_functions_of_nvidias():
     target = Path(conda_nvcc()).parent.parent / "targets/x86_64-linux"
     listed = subprocess.check_output(["nm", "-D", "--defined-only", "-j", target / "lib/stubs/libcuda.so"], text=True)
