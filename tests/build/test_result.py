@@ -1,10 +1,13 @@
 """`run` looks at what was built before it says that the build succeeded."""
 
+import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
+from nvccfix._toolchain.toolkit import InstalledToolkit
 from tests.support import MAIN, NVCCFIX, RUN, need_make
 from tests.toolchain.machines import USES_CUBLAS, Machine, add_library
 
@@ -92,3 +95,13 @@ def test_an_installed_extension_is_looked_at(project):
     )
     line = f"{RUN} {sys.executable} -m pip install --no-build-isolation --no-index --target out ."
     assert "the result has machine code for sm_86" in project.succeeds(line).stderr
+
+
+@pytest.mark.large
+def test_a_program_with_the_static_runtime_and_no_kernels_has_not_gone_without_cuda(project):
+    toolkit = InstalledToolkit(shutil.which("nvcc"))
+    headers = os.path.dirname(toolkit.header("cuda_runtime_api.h"))
+    runtime = next(Path(toolkit.root).glob("lib*/libcudart_static.a"))
+    project.write("m.c", "#include <cuda_runtime_api.h>\nint main() { int n; return cudaGetDeviceCount(&n); }")
+    project.makefile(f"cc -I{headers} m.c {runtime} -ldl -lrt -lpthread # nvcc")
+    assert "built-without-cuda" not in project.succeeds(f"{NVCCFIX} run --arch 86 -- make").stderr

@@ -1,6 +1,7 @@
 """Runs the checks on an attempt, also on one that exits 0."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -123,7 +124,18 @@ def _shortfalls(found: Examination, observation: Observation, plan: BuildPlan, t
         if message and not (found.has_cuda and key.endswith(_NO_CUDA)):
             yield Problem(_NO_CUDA, "log", severity="shortfall", message=message)
     is_asked = bool(build.settings.arch) and (bool(found.results) or not build.traits.builds_packages)
-    if is_cpu_only and not found.problems and (is_asked or not (parts or switch)):
+    if is_cpu_only and not found.problems and (is_asked or not (parts or switch)) and not _opens_cuda(found.results):
         what = "none of what it built has CUDA code" if found.results else "it has left no program or library"
         message = f"{_NO_CUDA}: the build ended with status 0, but {what}" + (switch and f"; {switch}")
         yield Problem(_NO_CUDA, "files", severity="unmet" if is_asked else "shortfall", message=message)
+
+
+def _opens_cuda(results: Sequence[str]) -> bool:
+    """Tells whether a result loads CUDA as it runs, as one does that links the static runtime and has no kernels."""
+    from nvccfix._binaries.gpu_code import opens_cuda
+
+    for path in results:
+        with suppress(OSError):
+            if opens_cuda(path):
+                return True
+    return False
