@@ -2,6 +2,8 @@
 
 import pytest
 
+from nvccfix._recipe.needs import ToleratedWarnings
+from nvccfix._replay.vetting import mistakes_in
 from tests.support import RUN
 
 CLEARS = """#include <string.h>
@@ -34,3 +36,18 @@ def test_a_sign_of_wrong_code_is_named_and_not_cured(project):
     project.makefile("g++ -Werror -c a.cpp")
     said = project.fails(f"{RUN} make", "-Wreturn-type stops the build").stderr
     assert "attempt 2" not in said
+
+
+def test_a_recipe_cannot_name_such_a_warning_either():
+    (mistake,) = mistakes_in(ToleratedWarnings(("class-memaccess", "return-type"), cure="fatal-warning"))
+    assert "return-type" in str(mistake)
+
+
+@pytest.mark.large
+def test_a_cmake_folder_keeps_it_for_plain_builds(project):
+    project.write("a.cpp", CLEARS)
+    project.cmake_project("add_executable(a a.cpp)\ntarget_compile_options(a PRIVATE -Wall -Werror)", "", "CXX CUDA")
+    project.succeeds("cmake -B build -G Ninja")
+    project.fails("cmake --build build", MESSAGE)
+    project.succeeds(f"{RUN} cmake --build build")
+    assert "[-Wclass-memaccess]" in project.succeeds("cmake --build build --clean-first").stdout

@@ -20,7 +20,7 @@ def host_flags(plan: BuildPlan, settings: Settings) -> tuple[str, str]:
         return " ".join(filter(None, [environment.flags.get("CL"), environment.flags.get("_CL_"), *folders])), ""
     header = InstalledToolkit(plan.build.nvcc).header("cuda_runtime_api.h") if plan.build.nvcc else ""
     toolkit = [f"-I{os.path.dirname(header)}"] if header else []
-    command = ["cc", *toolkit, "-c", "any.c"]
+    command = ["cc", *toolkit, "-Werror", "-c", "any.c"]
     cured = plan_host(command, settings, environment.applied_to(plan.build.environment)).argv
     compiling = [word for word in cured if word not in command]
     if compiling and os.path.isfile(os.path.join(plan.build.folder, "meson.build")):

@@ -17,6 +17,7 @@ from nvccfix._base.paths import headers_folder
 from nvccfix._base.releases import releases_with
 from nvccfix._checks.library_names import cuda_component, is_driver_library
 from nvccfix._cures._old_names import PARTS
+from nvccfix._faults.catalogue.fatal_warning import OF_AGE
 from nvccfix._recipe import needs
 from nvccfix._recipe.form import Mistake, Where, key_of, shown, suggestion
 
@@ -81,6 +82,9 @@ def _in_its_kind(need: needs.Need) -> Iterator[Mistake]:
             for key, year in (("year", need.year), ("highest", need.highest)):
                 if year not in _YEARS:
                     yield Mistake((key,), f"there is no C++{year}; write a year such as 17")
+        case needs.ToleratedWarnings():
+            for index, name in enumerate(need.names):
+                yield from _unless_among(name, OF_AGE, ("names", index), "harmless warning")
         case needs.Architectures() if need.oldest and not releases_with(str(need.oldest)):
             yield Mistake(("oldest",), f"there is no GPU architecture {need.oldest}; write one such as 80")
         case needs.Jobs() if not need.count:
