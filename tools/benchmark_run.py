@@ -1,11 +1,13 @@
-"""Measures what `run` adds to healthy builds. Each round builds with and without it, and the ratios are compared."""
+"""Measures what `run` adds to healthy builds, on Linux.
+
+Each round builds with and without it at the same time on one core, so that a shared machine's drift hits both alike.
+"""
 
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from tools import toolbox
@@ -16,17 +18,24 @@ _KERNEL = """\
 __global__ void scale{0}(float *values, int count) {{ if (threadIdx.x < count) values[threadIdx.x] *= {0}; }}
 void launch{0}(std::vector<float> &values) {{ scale{0}<<<1, 256>>>(values.data(), values.size()); puts("done"); }}
 """
-# name: the number of files, their ending, their text, the compiler, rounds
+# name: the number of files, their ending, their text, the compiler
 _BUILDS = {
-    "20 small CUDA files": (20, "cu", _KERNEL, "nvcc", 5),
-    "500 tiny C files": (500, "c", "int function{0}(void) {{ return {0}; }}\n", "cc", 9),
+    "20 small CUDA files": (20, "cu", _KERNEL, "nvcc"),
+    "500 tiny C files": (500, "c", "int function{0}(void) {{ return {0}; }}\n", "cc"),
 }
+_ROUNDS = 3
 
 
-def _seconds(words: list[str], folder: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(words, cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
+def _processor_seconds(builds: dict[Path, list[str]]) -> list[float]:
+    """Runs each folder's command, all at once, and gives the time that each has used with its children."""
+    started = [
+        subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)
+        for folder, words in builds.items()
+    ]
+    endings = [os.wait4(process.pid, 0) for process in started]
+    if any(status for _, status, _ in endings):
+        sys.exit("a build has failed")
+    return [usage.ru_utime + usage.ru_stime for _, _, usage in endings]
 
 
 def _write_project(folder: Path, count: int, ending: str, text: str, compiler: str) -> None:
@@ -46,16 +55,15 @@ def main() -> None:
         plain = ["make", "--always-make"]
         watched = [f"{scratch}/env/bin/nvccfix", "run", "--", *plain]
         print("| Build, one job | Seconds | Under `run` |\n|---|--:|--:|")
-        for name, (count, ending, text, compiler, rounds) in _BUILDS.items():
-            folder = Path(scratch, ending)
-            _write_project(folder, count, ending, text, compiler)
-            _seconds([*watched, "f0.o"], folder)  # warms the cache
-            alone, ratios = [], []
-            for number in range(rounds):
-                order = (plain, watched) if number % 2 else (watched, plain)  # a shared machine's speed drifts
-                times = {words is watched: _seconds(words, folder) for words in order}
-                alone.append(times[False])
-                ratios.append(times[True] / times[False])
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+        for name, (count, ending, text, compiler) in _BUILDS.items():
+            builds = {Path(scratch, f"plain-{ending}"): plain, Path(scratch, f"run-{ending}"): watched}
+            for folder in builds:
+                _write_project(folder, count, ending, text, compiler)
+            _processor_seconds({folder: [*words, "f0.o"] for folder, words in builds.items()})  # warms the cache
+            rounds = [_processor_seconds(builds) for _ in range(_ROUNDS)]
+            alone = [seconds for seconds, _ in rounds]
+            ratios = [under_run / seconds for seconds, under_run in rounds]
             print(f"| {name} | {statistics.median(alone):.1f} | {statistics.median(ratios) - 1:+.1%} |", flush=True)
 
 
