@@ -146,7 +146,7 @@ def test_a_data_folder_with_a_blank_gets_stand_ins_and_no_alias(old, monkeypatch
     old.makefile("nvcc -Os -E k.cu -o k.ii")
     done = in_shell(old, 'eval "$(nvccfix env --cuda 12)"', "make", "env", **variables)
     assert "so the cures miss the host compiler" in done.stderr
-    assert (done.stdout.count("scratch"), list((old / "scratch").iterdir())) == (1, [])
+    assert (done.stdout.count(str(old / "scratch")), list((old / "scratch").iterdir())) == (1, [])
 
 
 def test_the_shell_goes_on_building_once_nvccfix_is_gone(old):
