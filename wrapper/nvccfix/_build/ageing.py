@@ -9,7 +9,7 @@ from nvccfix._binaries.marks import OBJECTS, PRECOMPILED_HEADERS, compiled_in, i
 from nvccfix._build.planner import BuildPlan, surviving
 from nvccfix._checks.destination import Destination
 from nvccfix._checks.files import files_below, files_for_gpus
-from nvccfix._checks.stale import TOOLKIT, forbids_mixing, worth_rebuilding
+from nvccfix._checks.stale import forbids_mixing, has_toolkit_mark, worth_rebuilding
 from nvccfix._providers.conditions import Conditions
 from nvccfix._tools.tool import BuildTool
 
@@ -119,13 +119,9 @@ def stale_below(folders: Sequence[str], wanted: Set[str], names_toolkit: bool = 
         marked = {path: marks for path in paths if path.endswith(OBJECTS) and (marks := _marks_of(path)) - wanted}
         if not any(map(forbids_mixing, marked.values())):
             return [*stale, *(marked if wanted else ())]
-        stale += [path for path, marks in marked.items() if names_toolkit and _is_for_a_toolkit(marks)]
+        stale += [path for path, marks in marked.items() if names_toolkit and has_toolkit_mark(marks)]
     files = [each for path in paths for each in compiled_in(path)]
     return [*stale, *dict.fromkeys(each.path for each in worth_rebuilding(files, wanted))]
-
-
-def _is_for_a_toolkit(marks: Set[str]) -> bool:
-    return any(mark.startswith(TOOLKIT) for mark in marks)
 
 
 def _marks_of(path: str) -> set[str]:

@@ -35,6 +35,10 @@ def headers_mark(cure: str) -> str:
     return cure.replace("-", "_")
 
 
+def has_toolkit_mark(marks: Set[str]) -> bool:
+    return any(mark.startswith(TOOLKIT) for mark in marks)
+
+
 def forbids_mixing(marks: Set[str]) -> bool:
     return any(mark.startswith((TOOLKIT, STANDARD)) or mark in PARTS for mark in marks)
 
@@ -52,7 +56,7 @@ def surely_stale(files: Sequence[MarkedFile], wanted: Set[str]) -> list[MarkedFi
 
 def for_another_toolkit(files: Sequence[MarkedFile], wanted: Set[str]) -> list[MarkedFile]:
     """Picks those that call a runtime which a cure once chose, and which a link would no longer give them."""
-    return [each for each in files if each.calls and any(mark.startswith(TOOLKIT) for mark in each.marks - wanted)]
+    return [each for each in files if each.calls and has_toolkit_mark(each.marks - wanted)]
 
 
 def worth_rebuilding(files: Sequence[MarkedFile], wanted: Set[str]) -> list[MarkedFile]:

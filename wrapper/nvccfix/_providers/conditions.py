@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from nvccfix._base.settings import TOOLKIT_VARIABLE, VARIABLES
-from nvccfix._checks.stale import TOOLKIT
+from nvccfix._checks.stale import has_toolkit_mark
 from nvccfix._cures.cure import Declined
 from nvccfix._launch.cured import FIRST, LAST, MARKS_VARIABLE, extended
 from nvccfix._recipe.needs import Need
@@ -109,7 +109,7 @@ class Conditions:
     def for_compilers(self) -> dict[str, str]:
         """Gives the content of a file of cures: all that one compile or link needs."""
         environment = self.environment
-        is_replaced = self.nvcc and any(mark.startswith(TOOLKIT) for mark in self.marks)
+        is_replaced = self.nvcc and has_toolkit_mark(self.marks)
         entries = {
             **{name: value for name, value in environment.variables.items() if name.startswith("NVCCFIX_")},
             **self.settings,
